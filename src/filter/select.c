@@ -1,0 +1,257 @@
+/*
+ * select.c
+ *	  A test against a page's rows.
+ *
+ * Each function narrows a selection in place and returns its new length.  The
+ * loops store every row and count only those that pass, so they do not branch on
+ * the data.  Toasted values are expanded into the current memory context.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "filter/test.h"
+#include "key/bloom.h"
+
+static int
+select_keys(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
+{
+	const int64 *keys = batch->keys;
+	uint64 lo = (uint64) test->keys.items[0].lo;
+	uint64 width = (uint64) test->keys.items[0].hi - lo;
+	int count = 0;
+
+	zm_keys_of(test->encoding, batch->stored, n, batch->keys);
+	if (test->keys.count == 1)
+	{
+		for (int i = 0; i < n; i++)
+		{
+			rows[count] = rows[i];
+			count += (uint64) keys[i] - lo <= width;
+		}
+		return count;
+	}
+
+	for (int i = 0; i < n; i++)
+	{
+		rows[count] = rows[i];
+		count += zm_ranges_overlap(&test->keys, (ZmRange){keys[i], keys[i]});
+	}
+	return count;
+}
+
+static int
+compare_strings(const void *a, const void *b)
+{
+	return zm_string_compare(*(const ZmString *) a, *(const ZmString *) b);
+}
+
+/* Ignores negation, as does the next. */
+bool
+zm_test_has_string(const ZmTest *test, ZmString string)
+{
+	if (test->nstrings == 1)
+		return zm_string_equal(string, test->strings[0]);
+
+	return test->nstrings > 0 &&
+		   zm_bloom_may_contain(test->bloom,
+								test->nwords,
+								zm_hash_string(string)) &&
+		   bsearch(&string,
+				   test->strings,
+				   test->nstrings,
+				   sizeof(ZmString),
+				   compare_strings) != NULL;
+}
+
+bool
+zm_test_spans_string(const ZmTest *test, ZmString string)
+{
+	const ZmEnd *lo = &test->lo;
+	const ZmEnd *hi = &test->hi;
+
+	return (!lo->bounded ||
+			zm_string_compare(string, lo->string) >= !lo->inclusive) &&
+		   (!hi->bounded ||
+			zm_string_compare(hi->string, string) >= !hi->inclusive);
+}
+
+/* The commonest string test: equality with a short text */
+static int
+select_short_text(const ZmTest *test, const char **stored, ZmRow *rows, int n)
+{
+	ZmString wanted = test->strings[0];
+	uint64 tail = zm_string_tail(wanted);
+	int count = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		ZmString string = zm_payload_of(stored[i]);
+		bool same_length = string.length == wanted.length;
+
+		/* Read something of the right length either way. */
+		string.data = same_length ? string.data : wanted.data;
+		string.length = wanted.length;
+		rows[count] = rows[i];
+		count += (same_length & (zm_string_tail(string) == tail)) !=
+				 test->negated;
+	}
+	return count;
+}
+
+static bool
+any_toasted(const char **stored, int n)
+{
+	bool found = false;
+
+	for (int i = 0; i < n; i++)
+		found |= VARATT_IS_EXTERNAL(stored[i]) |
+				 VARATT_IS_COMPRESSED(stored[i]);
+	return found;
+}
+
+/* Test a value that may be huge, expanding only as much as decides the test. */
+static bool
+test_toasted(const ZmTest *test, const char *stored)
+{
+	struct varlena *value = (struct varlena *) unconstify(char *, stored);
+	int needed = Max(test->lo.string.length, test->hi.string.length);
+	ZmString string;
+	bool passes;
+
+	for (int i = 0; i < test->nstrings; i++)
+		needed = Max(needed, test->strings[i].length);
+
+	value = test->encoding == ZM_ENCODING_BPCHAR ?
+				pg_detoast_datum_copy(value) :
+				pg_detoast_datum_slice(value, 0, needed + 1);
+	string = zm_string_of(test->encoding, (const char *) value);
+	passes = test->kind == ZM_TEST_SPAN ? zm_test_spans_string(test, string) :
+										  zm_test_has_string(test, string);
+	pfree(value);
+	return passes;
+}
+
+static int
+select_strings(const ZmTest *test, const char **stored, ZmRow *rows, int n)
+{
+	bool toasted = test->encoding != ZM_ENCODING_NAME && any_toasted(stored, n);
+	int count = 0;
+
+	if (!toasted && test->encoding == ZM_ENCODING_TEXT && test->nstrings == 1 &&
+		test->strings[0].length <= 8)
+		return select_short_text(test, stored, rows, n);
+
+	for (int i = 0; i < n; i++)
+	{
+		bool passes;
+
+		if (unlikely(toasted) && any_toasted(&stored[i], 1))
+			passes = test_toasted(test, stored[i]);
+		else if (test->kind == ZM_TEST_SPAN)
+			passes = zm_test_spans_string(test,
+										  zm_string_of(test->encoding,
+													   stored[i]));
+		else
+			passes = zm_test_has_string(test,
+										zm_string_of(test->encoding,
+													 stored[i]));
+		rows[count] = rows[i];
+		count += passes != test->negated;
+	}
+	return count;
+}
+
+/* Test n rows whose values, none NULL, have been located. */
+static int
+select_values(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
+{
+	if (test->kind == ZM_TEST_NULLNESS)
+		return test->negated ? n : 0;
+	if (test->kind == ZM_TEST_KEYS)
+		return select_keys(test, batch, rows, n);
+	return select_strings(test, batch->stored, rows, n);
+}
+
+static void
+mark_rows(bool *marks, const ZmRow *rows, int n, bool value)
+{
+	for (int i = 0; i < n; i++)
+		marks[rows[i]] = value;
+}
+
+/* Copy the rows that have the wanted mark. */
+static int
+select_marked(const bool *marks, bool wanted, const ZmRow *rows, int n,
+			  ZmRow *result)
+{
+	int count = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		ZmRow row = rows[i];
+
+		result[count] = row;
+		count += marks[row] == wanted;
+	}
+	return count;
+}
+
+static int
+select_with_nulls(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
+{
+	bool fails[MaxHeapTuplesPerPage] = {0};
+	ZmRow valued[MaxHeapTuplesPerPage];
+	int nvalued = zm_batch_locate_values(batch, test->attnum, rows, n, valued);
+
+	mark_rows(fails, valued, nvalued, true);
+	mark_rows(fails, valued, select_values(test, batch, valued, nvalued), false);
+	return select_marked(fails, false, rows, n, rows);
+}
+
+static int
+select_any(List *arms, ZmBatch *batch, ZmRow *rows, int n)
+{
+	bool passes[MaxHeapTuplesPerPage] = {0};
+	ZmRow rest[MaxHeapTuplesPerPage];
+	ListCell *cell;
+
+	foreach(cell, arms)
+	{
+		int nrest = select_marked(passes, false, rows, n, rest);
+
+		CHECK_FOR_INTERRUPTS();
+		mark_rows(passes,
+				  rest,
+				  zm_test_rows(lfirst(cell), batch, rest, nrest),
+				  true);
+		zm_batch_rewind(batch);
+	}
+	return select_marked(passes, true, rows, n, rows);
+}
+
+/* The batch holds one page at most. */
+int
+zm_test_rows(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
+{
+	ListCell *cell;
+
+	Assert(batch->nrows <= MaxHeapTuplesPerPage);
+	if (n == 0)
+		return 0;
+
+	switch (test->kind)
+	{
+		case ZM_TEST_AND:
+			foreach(cell, test->args)
+				n = zm_test_rows(lfirst(cell), batch, rows, n);
+			return n;
+		case ZM_TEST_OR:
+			return select_any(test->args, batch, rows, n);
+		default:
+			if (test->nulls)
+				return select_with_nulls(test, batch, rows, n);
+			n = zm_batch_locate_values(batch, test->attnum, rows, n, rows);
+			return select_values(test, batch, rows, n);
+	}
+}

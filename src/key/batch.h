@@ -1,0 +1,121 @@
+/*
+ * batch.h
+ *	  Reading one column at a time from a batch of heap tuples.
+ */
+#ifndef ZM_BATCH_H
+#define ZM_BATCH_H
+
+#include "access/htup_details.h"
+
+#include "key/key.h"
+
+/* A tuple's place in its batch.  A selection is an ascending array of these. */
+typedef uint16 ZmRow;
+
+typedef struct ZmAttribute
+{
+	int16 length; /* as attlen */
+	uint8 align;  /* in bytes */
+	bool byval;
+	int32 start; /* where its padding starts, if no NULL precedes; or -1 */
+	const char *missing; /* the value in tuples too short to hold it, or NULL */
+	Datum missing_byval; /* what "missing" points to, for a byval type */
+} ZmAttribute;
+
+typedef struct ZmBatch
+{
+	TupleDesc desc;
+	ZmAttribute *attributes; /* filled in on demand */
+	int nattributes;
+	int nfixed; /* how many of them have a "start" */
+
+	int nrows;
+	HeapTupleHeader *tuples;
+	const char **data; /* each tuple's first attribute */
+	int natts;		   /* every tuple has at least this many attributes */
+	uint64 present;	   /* of the first 64, those that are NULL in no tuple */
+
+	/* The selected tuples' attribute "at" has its padding start at "cursor". */
+	int at;
+	const char **cursor;
+
+	/* results, in the order of the selection */
+	const char **stored;
+	int64 *keys;
+} ZmBatch;
+
+extern ZmBatch *zm_batch_create(TupleDesc desc, int capacity);
+extern bool zm_batch_locate(ZmBatch *batch, AttrNumber attnum,
+							const ZmRow *rows, int n);
+extern int zm_batch_locate_values(ZmBatch *batch, AttrNumber attnum,
+								  const ZmRow *rows, int n, ZmRow *valued);
+
+/*
+ * Each zm_batch_locate() goes on from where the last one stopped, so its rows
+ * must be among the last one's.  Call this first when they may not be.
+ */
+static inline void
+zm_batch_rewind(ZmBatch *batch)
+{
+	batch->at = MaxHeapAttributeNumber;
+}
+
+/* A batch being filled.  As a local variable, this stays in registers. */
+typedef struct ZmBatchFiller
+{
+	HeapTupleHeader *tuples;
+	const char **data;
+	int nrows;
+	int natts;
+	uint64 present;
+} ZmBatchFiller;
+
+static inline ZmBatchFiller
+zm_batch_begin(ZmBatch *batch)
+{
+	return (ZmBatchFiller){batch->tuples,
+						   batch->data,
+						   0,
+						   MaxHeapAttributeNumber,
+						   PG_UINT64_MAX};
+}
+
+/* The tuple must stay where it is for as long as the batch is read. */
+static inline void
+zm_batch_add(ZmBatchFiller *filler, HeapTupleHeader tuple)
+{
+	int natts = HeapTupleHeaderGetNatts(tuple);
+
+	filler->tuples[filler->nrows] = tuple;
+	filler->data[filler->nrows++] = (const char *) tuple + tuple->t_hoff;
+	filler->natts = Min(filler->natts, natts);
+	if (tuple->t_infomask & HEAP_HASNULL)
+	{
+		/* Attributes beyond the 63rd all share the last bit. */
+		uint64 present = tuple->t_bits[0];
+
+		for (int i = 1; i < Min(BITMAPLEN(natts), 8); i++)
+			present |= (uint64) tuple->t_bits[i] << (8 * i);
+		filler->present &= present & PG_INT64_MAX;
+	}
+}
+
+static inline void
+zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
+{
+	batch->nrows = filler.nrows;
+	batch->natts = filler.natts;
+	batch->present = filler.present;
+	zm_batch_rewind(batch);
+}
+
+/* A located value as a Datum */
+static inline Datum
+zm_batch_datum(const ZmBatch *batch, AttrNumber attnum, const char *stored)
+{
+	const ZmAttribute *attribute = &batch->attributes[attnum - 1];
+
+	return fetch_att(stored, attribute->byval, attribute->length);
+}
+
+#endif

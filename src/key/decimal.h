@@ -1,0 +1,167 @@
+/*
+ * decimal.h
+ *	  Keys and sums of numeric values, straight from their stored bytes.
+ */
+#ifndef ZM_DECIMAL_H
+#define ZM_DECIMAL_H
+
+#include "lib/stringinfo.h"
+
+#include "compat/compat.h"
+
+/* numeric's storage format, which numeric.c keeps to itself */
+#define ZM_DECIMAL_BASE 10000
+#define ZM_DECIMAL_FORM_MASK 0xC000
+#define ZM_DECIMAL_NEGATIVE 0x4000
+#define ZM_DECIMAL_SHORT 0x8000
+#define ZM_DECIMAL_NAN 0xC000
+#define ZM_DECIMAL_PINF 0xD000
+#define ZM_DECIMAL_NINF 0xF000
+
+#define ZM_DECIMAL_KEY_NAN (PG_INT64_MAX - 1)
+#define ZM_DECIMAL_KEY_INFINITY (PG_INT64_MAX - 3)
+
+typedef struct ZmDecimal
+{
+	int special; /* ZM_DECIMAL_NAN, _PINF, _NINF, or zero */
+	bool negative;
+	int weight; /* of the first digit, as a power of the base */
+	int scale;	/* decimal places displayed */
+	int ndigits;
+	const char *digits; /* int16 each, not aligned */
+} ZmDecimal;
+
+/* An exact sum.  All zeroes is the empty sum. */
+typedef struct ZmDecimalSum
+{
+	int64 *places; /* a total per digit position, not carried */
+	int weight;	   /* of places[0] */
+	int nplaces;
+	int scale; /* largest among the terms */
+	bool nan;
+	bool pinf;
+	bool ninf;
+} ZmDecimalSum;
+
+extern int64 zm_decimal_key_of_integer(int64 value);
+extern Datum zm_decimal_of_key(int64 key, bool round_up);
+
+extern void zm_decimal_sum_reserve(ZmDecimalSum *sum, int weight, int ndigits,
+								   MemoryContext context);
+extern void zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value,
+									  int scale);
+extern bool zm_decimal_sum_to_scaled(const ZmDecimalSum *sum, int64 *value);
+extern void zm_decimal_sum_send(const ZmDecimalSum *sum, StringInfo buf);
+
+static inline int
+zm_decimal_digit(const ZmDecimal *decimal, int i)
+{
+	int16 digit;
+
+	memcpy(&digit, decimal->digits + i * sizeof(int16), sizeof(int16));
+	return digit;
+}
+
+/* Take apart the payload of a numeric varlena. */
+static pg_attribute_always_inline ZmDecimal
+zm_decimal_parse(const char *data, int length)
+{
+	ZmDecimal decimal = {0};
+	uint16 header;
+	int skip = sizeof(uint16);
+
+	memcpy(&header, data, sizeof(uint16));
+	if (likely((header & ZM_DECIMAL_FORM_MASK) == ZM_DECIMAL_SHORT))
+	{
+		decimal.negative = (header & 0x2000) != 0;
+		decimal.scale = (header >> 7) & 0x3F;
+		decimal.weight = (header & 0x3F) - (header & 0x40);
+	}
+	else if ((header & ZM_DECIMAL_FORM_MASK) == ZM_DECIMAL_NAN)
+	{
+		decimal.special = header & ZM_DECIMAL_NINF;
+		return decimal;
+	}
+	else
+	{
+		int16 weight;
+
+		memcpy(&weight, data + skip, sizeof(int16));
+		skip += sizeof(int16);
+		decimal.negative = (header & ZM_DECIMAL_NEGATIVE) != 0;
+		decimal.scale = header & 0x3FFF;
+		decimal.weight = weight;
+	}
+	decimal.digits = data + skip;
+	decimal.ndigits = (length - skip) >> 1;
+	return decimal;
+}
+
+/*
+ * A key is the sign, 8 bits of weight, the first four base-10000 digits in 54
+ * bits, and a last bit that is set if anything was cut off.  So an even key
+ * stands for one value, and an odd one for those between its neighbours.
+ */
+#define ZM_DECIMAL_KEY_BIAS 128
+#define ZM_DECIMAL_KEY_SHIFT 55
+
+static pg_attribute_always_inline int64
+zm_decimal_key(const ZmDecimal *decimal)
+{
+	int64 exponent = decimal->weight + ZM_DECIMAL_KEY_BIAS;
+	int64 lead;
+	int64 key;
+
+	if (unlikely(decimal->ndigits == 0))
+	{
+		if (decimal->special == ZM_DECIMAL_NAN)
+			return ZM_DECIMAL_KEY_NAN;
+		if (decimal->special == ZM_DECIMAL_PINF)
+			return ZM_DECIMAL_KEY_INFINITY;
+		return decimal->special ? -ZM_DECIMAL_KEY_INFINITY : 0;
+	}
+
+	lead = zm_decimal_digit(decimal, 0) * INT64CONST(1000000000000);
+	if (decimal->ndigits > 1)
+		lead += zm_decimal_digit(decimal, 1) * INT64CONST(100000000);
+	if (decimal->ndigits > 2)
+		lead += zm_decimal_digit(decimal, 2) * INT64CONST(10000);
+	if (decimal->ndigits > 3)
+		lead += zm_decimal_digit(decimal, 3);
+
+	if (unlikely(exponent < 0))
+		key = 1;
+	else if (unlikely(exponent > 255))
+		key = ZM_DECIMAL_KEY_INFINITY - 1;
+	else
+		key = exponent << ZM_DECIMAL_KEY_SHIFT | lead << 1 |
+			  (decimal->ndigits > 4);
+	return decimal->negative ? -key : key;
+}
+
+/* The sum's digits are allocated in "context". */
+static pg_attribute_always_inline void
+zm_decimal_sum_add(ZmDecimalSum *sum, const ZmDecimal *term,
+				   MemoryContext context)
+{
+	int64 sign = term->negative ? -1 : 1;
+	int64 *places;
+
+	sum->scale = Max(sum->scale, term->scale);
+	if (unlikely(term->ndigits == 0))
+	{
+		sum->nan |= term->special == ZM_DECIMAL_NAN;
+		sum->pinf |= term->special == ZM_DECIMAL_PINF;
+		sum->ninf |= term->special == ZM_DECIMAL_NINF;
+		return;
+	}
+	if (unlikely(term->weight > sum->weight ||
+				 sum->weight - term->weight + term->ndigits > sum->nplaces))
+		zm_decimal_sum_reserve(sum, term->weight, term->ndigits, context);
+
+	places = sum->places + (sum->weight - term->weight);
+	for (int i = 0; i < term->ndigits; i++)
+		places[i] += sign * zm_decimal_digit(term, i);
+}
+
+#endif

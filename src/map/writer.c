@@ -1,0 +1,348 @@
+/*
+ * writer.c
+ *	  Keeping the map true as rows are written.
+ *
+ * See "Writers" in README.md.  Each function here is called after heap has
+ * finished with the tuple, with no buffer locked.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "map/seal.h"
+#include "map/tree.h"
+#include "map/writer.h"
+
+/*
+ * After this many widenings an entry gives up the bound that is in the way.
+ * That caps the WAL for a column like updated_at, until the next seal.
+ */
+#define MAX_WIDENINGS 8
+
+/* An idle connection can keep a page half full; wait for it this many extents. */
+#define PATIENCE 4
+
+#define NO_EXTENT PG_UINT32_MAX
+
+/*
+ * Kept in rd_amcache, which any heap or catalog call can free.  It holds only
+ * hints that the metapage can vouch for.
+ */
+typedef struct Writer
+{
+	uint64 layout; /* the metapage's, when its slots matched "columns" */
+	uint64 epoch;  /* the metapage's, when the next two were found */
+	uint32 unknown_extent; /* all entries above it are unknown */
+	uint32 inexact_extent; /* none of the entries above it is exact */
+	uint32 extent_blocks;  /* zero if there is no map */
+	uint32 target_extent;  /* where heap last placed a tuple for us */
+	ZmColumns columns;
+} Writer;
+
+/* One row's passage through the map */
+typedef struct Visit
+{
+	uint32 extent;
+	TupleTableSlot *row; /* NULL for a deletion */
+	bool may_change;	 /* the map lock is exclusive */
+	bool any_known;
+} Visit;
+
+/* Holds values that had to be decompressed. */
+static MemoryContext scratch;
+
+static Writer *
+writer_of(Relation rel)
+{
+	if (unlikely(rel->rd_amcache == NULL))
+	{
+		Writer writer = {.unknown_extent = NO_EXTENT,
+						 .inexact_extent = NO_EXTENT,
+						 .target_extent = NO_EXTENT};
+		Size size;
+
+		if (scratch == NULL)
+			scratch = AllocSetContextCreate(TopMemoryContext,
+											"zonemap writer",
+											ALLOCSET_DEFAULT_SIZES);
+
+		zm_columns_describe(RelationGetDescr(rel), &writer.columns);
+		size = offsetof(Writer, columns.slots) +
+			   writer.columns.count * sizeof(ZmSlot);
+		rel->rd_amcache = MemoryContextAlloc(CacheMemoryContext, size);
+		memcpy(rel->rd_amcache, &writer, size);
+	}
+	return rel->rd_amcache;
+}
+
+static void
+read_values(TupleTableSlot *row, const ZmSlot *slots, ZmValue *values)
+{
+	for (int i = 0; i < ZM_GROUP_COLUMNS; i++)
+	{
+		ZmEncoding encoding = slots[i].encoding;
+		bool isnull = true;
+		Datum datum = 0;
+
+		if (slots[i].attnum != 0)
+			datum = slot_getattr(row, slots[i].attnum, &isnull);
+
+		if (isnull)
+			values[i] = (ZmValue){.isnull = true};
+		else if (zm_encoding_is_varlena(encoding) &&
+				 VARATT_IS_EXTERNAL(DatumGetPointer(datum)))
+			values[i] = (ZmValue){.opaque = true};
+		else
+			values[i] = zm_value_of_datum(encoding, datum);
+	}
+}
+
+/* Make a known entry true after this write.  Returns false if it is already. */
+static bool
+adjust_entry(ZmEntry *entry, const ZmSlot *slots, const ZmValue *values)
+{
+	bool was_exact = entry->flags & ZM_ENTRY_EXACT;
+	bool widened = false;
+
+	entry->flags &= ~ZM_ENTRY_EXACT;
+	for (int i = 0; i < ZM_GROUP_COLUMNS && values != NULL; i++)
+	{
+		if (zm_summary_admits(&entry->columns[i], slots[i].encoding, &values[i]))
+			continue;
+		zm_summary_widen(&entry->columns[i],
+						 slots[i].encoding,
+						 &values[i],
+						 entry->widenings >= MAX_WIDENINGS);
+		widened = true;
+	}
+	if (widened && entry->widenings <= MAX_WIDENINGS)
+		entry->widenings++;
+	return was_exact || widened;
+}
+
+/* Is a new row the first of many, so that widening would be a waste? */
+static bool
+should_reopen(const ZmPath *path, const Visit *visit)
+{
+	const ZmEntry *leaf = path->lowest == 0 ? zm_path_peek(path, 0) : NULL;
+
+	if (visit->row == NULL)
+		return false;
+	if (leaf == NULL || !(leaf->flags & ZM_ENTRY_KNOWN) || leaf->rows == 0)
+		return true;
+	return visit->may_change &&
+		   visit->extent + 1 >=
+			   zm_extents_in(RelationGetNumberOfBlocks(path->map->rel),
+							 path->map->meta->id.extent_blocks);
+}
+
+/* Returns false if something has to change and may not. */
+static bool
+visit_path(const ZmPath *path, Visit *visit)
+{
+	const ZmSlot *slots = zm_group_slots(path->map->meta, path->group);
+	bool reopen = should_reopen(path, visit);
+	ZmValue values[ZM_GROUP_COLUMNS];
+
+	if (visit->row != NULL && !reopen)
+		read_values(visit->row, slots, values);
+
+	/* Top down, so that after an error no exact entry has an inexact child. */
+	for (int level = path->map->meta->height - 1; level >= path->lowest;
+		 level--)
+	{
+		ZmEntry entry;
+
+		if (!(zm_path_peek(path, level)->flags & ZM_ENTRY_KNOWN))
+			continue;
+		visit->any_known |= !reopen;
+
+		zm_path_load(path, level, zm_path_position(path, level), &entry);
+		if (reopen)
+			entry = (ZmEntry){.child = entry.child};
+		else if (!adjust_entry(&entry, slots, visit->row ? values : NULL))
+			continue;
+
+		if (!visit->may_change)
+			return false;
+		zm_path_store(path, level, &entry);
+	}
+	return true;
+}
+
+static bool
+visit_map(ZmMap *map, Writer *writer, Visit *visit)
+{
+	MemoryContext caller;
+	bool done = true;
+
+	if (map->meta->layout != writer->layout)
+	{
+		if (visit->may_change)
+			zm_map_set_columns(map, &writer->columns);
+		else if (!zm_meta_has_columns(map->meta, &writer->columns))
+			return false;
+		writer->layout = map->meta->layout;
+	}
+
+	caller = MemoryContextSwitchTo(scratch);
+	for (int group = 0; group < map->meta->ngroups && done; group++)
+	{
+		ZmPath path;
+
+		zm_path_pin(&path, map, group, (ZmZone){0, visit->extent}, false);
+		done = visit_path(&path, visit);
+		zm_path_release(&path);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(scratch);
+	return done;
+}
+
+/* Returns false if it takes an exclusive lock. */
+static bool
+try_to_record(Relation rel, Writer *writer, BlockNumber block,
+			  TupleTableSlot *row, int mode)
+{
+	Visit visit = {.row = row, .may_change = mode == BUFFER_LOCK_EXCLUSIVE};
+	ZmMap map;
+	bool done = true;
+
+	if (zm_map_lock(&map, rel, mode) != ZM_MAP_SOUND)
+	{
+		writer->extent_blocks = 0;
+		return true;
+	}
+
+	if (writer->epoch != map.meta->epoch)
+	{
+		writer->epoch = map.meta->epoch;
+		writer->unknown_extent = writer->inexact_extent = NO_EXTENT;
+	}
+	writer->extent_blocks = map.meta->id.extent_blocks;
+	visit.extent = block / writer->extent_blocks;
+
+	if (visit.extent != writer->unknown_extent &&
+		(row != NULL || visit.extent != writer->inexact_extent))
+	{
+		done = visit_map(&map, writer, &visit);
+		if (done && !visit.any_known)
+			writer->unknown_extent = visit.extent;
+		else if (done && row == NULL)
+			writer->inexact_extent = visit.extent;
+	}
+	zm_map_unlock(&map);
+	return done;
+}
+
+static void
+record(Relation rel, Writer *writer, BlockNumber block, TupleTableSlot *row)
+{
+	if (!try_to_record(rel, writer, block, row, BUFFER_LOCK_SHARE))
+		try_to_record(rel, writer, block, row, BUFFER_LOCK_EXCLUSIVE);
+}
+
+/* Make the map admit rows that heap has placed, at their tts_tid. */
+void
+zm_writer_add(Relation rel, TupleTableSlot **rows, int n)
+{
+	Writer *writer = writer_of(rel);
+
+	for (int i = 0; i < n; i++)
+	{
+		BlockNumber block = ItemPointerGetBlockNumber(&rows[i]->tts_tid);
+
+		/* All were placed before the first was recorded; one look serves. */
+		if (i == 0 || (writer->extent_blocks != 0 &&
+					   block / writer->extent_blocks != writer->unknown_extent))
+			record(rel, writer, block, rows[i]);
+	}
+}
+
+/* Clear the exact flags above a tuple that has been deleted or updated. */
+void
+zm_writer_remove(Relation rel, ItemPointer tid)
+{
+	record(rel, writer_of(rel), ItemPointerGetBlockNumber(tid), NULL);
+}
+
+/* Is an extent's entry unknown, or has it given up a bound? */
+static bool
+needs_sealing(Relation rel, uint32 extent)
+{
+	ZmMap map;
+	bool needed = false;
+
+	if (zm_map_lock(&map, rel, BUFFER_LOCK_SHARE) != ZM_MAP_SOUND)
+		return false;
+	for (int group = 0; group < map.meta->ngroups && !needed; group++)
+	{
+		ZmPath path;
+
+		zm_path_pin(&path, &map, group, (ZmZone){0, extent}, false);
+		needed = path.lowest > 0 ||
+				 !(zm_path_peek(&path, 0)->flags & ZM_ENTRY_KNOWN) ||
+				 zm_path_peek(&path, 0)->widenings > MAX_WIDENINGS;
+		zm_path_release(&path);
+	}
+	zm_map_unlock(&map);
+	return needed;
+}
+
+static void
+seal_if_needed(Relation rel, const Writer *writer, uint32 extent,
+			   ZmSealMode mode)
+{
+	ZmSealer sealer = {.rel = rel,
+					   .columns = &writer->columns,
+					   .extent_blocks = writer->extent_blocks,
+					   .mode = mode};
+
+	if (needs_sealing(rel, extent))
+		zm_seal_extent(&sealer, extent);
+}
+
+/*
+ * Heap has chosen this place for a new tuple.  Seal what inserters have left
+ * behind: the extent that this one was in, and, for the sake of connections that
+ * insert only once, those before an extent in which a page has been started.
+ */
+void
+zm_writer_advance(Relation rel, ItemPointer tid)
+{
+	Writer *writer = writer_of(rel);
+	uint32 previous = writer->target_extent;
+	uint32 extent;
+
+	if (writer->extent_blocks == 0)
+		return;
+	extent = ItemPointerGetBlockNumber(tid) / writer->extent_blocks;
+	if (extent == previous)
+		return;
+	writer->target_extent = extent;
+
+	if (previous != NO_EXTENT)
+		seal_if_needed(rel, writer, previous, ZM_SEAL_IF_FULL);
+	if (ItemPointerGetOffsetNumber(tid) != FirstOffsetNumber)
+		return;
+	if (extent >= 1 && extent - 1 != previous)
+		seal_if_needed(rel, writer, extent - 1, ZM_SEAL_IF_FULL);
+	if (extent >= PATIENCE)
+		seal_if_needed(rel, writer, extent - PATIENCE, ZM_SEAL_ANYWAY);
+}
+
+/* Make every entry unknown, after writes that may have bypassed the map. */
+void
+zm_writer_distrust_map(Relation rel)
+{
+	GenericXLogState *state;
+	ZmMetaPage *meta;
+	ZmMap map;
+
+	if (zm_map_lock(&map, rel, BUFFER_LOCK_EXCLUSIVE) != ZM_MAP_SOUND)
+		return;
+	meta = zm_page_edit(rel, map.buffer, &state);
+	memset(meta->roots, 0, sizeof(meta->roots));
+	GenericXLogFinish(state);
+	zm_map_unlock(&map);
+}

@@ -1,0 +1,405 @@
+/*
+ * groups.c
+ *	  Sorting a scan's rows, and whole zones, into groups.
+ *
+ * Core's Finalize Aggregate groups our output again, so our groups need only be
+ * no coarser than the query's.  That lets us go by stored bytes, for any type and
+ * collation, and by our own arithmetic for date_trunc() and its kin.  A key's real
+ * expression is evaluated once, on a group's first row.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/memutils.h"
+
+#include "pushdown/groups.h"
+
+#define NULL_MARK PG_INT64_MIN
+#define TOASTED_MARK (INT64CONST(1) << 40)
+
+typedef struct Entry
+{
+	const ZmKeyPart *parts;
+	ZmGroup *group;
+	uint32 hash;
+	char status;
+} Entry;
+
+static inline int
+part_length(const ZmKeyPart *part)
+{
+	return (int) (part->extra & PG_INT32_MAX);
+}
+
+static inline bool
+parts_equal(const ZmKeyPart *a, const ZmKeyPart *b, int n)
+{
+	for (int i = 0; i < n; i++)
+	{
+		if (a[i].word != b[i].word || a[i].extra != b[i].extra ||
+			(a[i].data != NULL &&
+			 memcmp(a[i].data, b[i].data, part_length(&a[i])) != 0))
+			return false;
+	}
+	return true;
+}
+
+static inline uint32
+hash_parts(const ZmKeyPart *parts, int n)
+{
+	uint64 hash = 0;
+
+	for (int i = 0; i < n; i++)
+		hash = zm_hash_key(hash + parts[i].word + (uint64) parts[i].extra);
+	return (uint32) (hash >> 32);
+}
+
+#define SH_PREFIX zm_group
+#define SH_ELEMENT_TYPE Entry
+#define SH_KEY_TYPE const ZmKeyPart *
+#define SH_KEY parts
+#define SH_HASH_KEY(table, key) \
+	hash_parts(key, ((ZmGroups *) (table)->private_data)->nkeys)
+#define SH_EQUAL(table, a, b) \
+	parts_equal(a, b, ((ZmGroups *) (table)->private_data)->nkeys)
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, entry) (entry)->hash
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+static bool
+has_variable_operand(Node *node, void *context)
+{
+	if (node == NULL || IsA(node, Const))
+		return false;
+	return !contain_var_clause(node) ||
+		   expression_tree_walker(node, has_variable_operand, context);
+}
+
+/* Returns false if rows cannot be grouped by this expression. */
+bool
+zm_group_key_parse(ZmCompiler *compiler, Expr *expr, ZmGroupKey *key)
+{
+	Expr *bare = IsA(expr, RelabelType) ? ((RelabelType *) expr)->arg : expr;
+
+	*key = (ZmGroupKey){.expr = expr, .zone = {ZM_RANGE_EMPTY}};
+	if (IsA(bare, Var))
+	{
+		key->column = (Var *) bare;
+		return key->column->varattno > 0;
+	}
+
+	/* With constant operands, the executor will decide as the planner did. */
+	if (has_variable_operand((Node *) expr, NULL) ||
+		!zm_subject_parse(compiler, expr, &key->subject))
+		return false;
+	key->column = key->subject.column;
+	key->bucketed = true;
+	return key->subject.bound && zm_subject_has_buckets(&key->subject);
+}
+
+/* Forget all groups. */
+void
+zm_groups_reset(ZmGroups *groups)
+{
+	MemoryContextReset(groups->context);
+	groups->all = NIL;
+	groups->table = NULL;
+	groups->parts = NULL;
+}
+
+static inline ZmKeyPart
+part_of_bytes(ZmString bytes, int64 mark)
+{
+	if (likely(bytes.length <= 8))
+		return (ZmKeyPart){zm_string_tail(bytes), bytes.length | mark};
+	return (ZmKeyPart){zm_hash_string(bytes), bytes.length | mark, bytes.data};
+}
+
+static inline ZmKeyPart
+part_of_bucket(ZmGroupKey *key, int64 value)
+{
+	int64 bucket = zm_subject_bucket(&key->subject, value, &key->zone);
+
+	return (ZmKeyPart){(uint64) bucket, key->zone.offset};
+}
+
+static inline ZmKeyPart
+part_of_stored(const ZmAttribute *attribute, const char *stored)
+{
+	if (attribute->byval)
+		return (ZmKeyPart){fetch_att(stored, true, attribute->length)};
+	if (attribute->length != -1)
+		return part_of_bytes((ZmString){stored,
+										(int) att_addlength_pointer(0,
+																	attribute
+																		->length,
+																	stored)},
+							 0);
+	if (unlikely(VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)))
+		return part_of_bytes((ZmString){stored, (int) VARSIZE_ANY(stored)},
+							 TOASTED_MARK);
+	return part_of_bytes((ZmString){VARDATA_ANY(stored),
+									(int) VARSIZE_ANY_EXHDR(stored)},
+						 0);
+}
+
+/* Do all keys in a range fall in one bucket?  If so, *part is that one. */
+static bool
+part_of_range(ZmGroupKey *key, ZmRange range, ZmKeyPart *part)
+{
+	ZmKeyPart last;
+	int64 offset_ends;
+
+	*part = part_of_bucket(key, range.lo);
+	offset_ends = key->zone.during.hi;
+	last = part_of_bucket(key, range.hi);
+	return parts_equal(part, &last, 1) && key->zone.during.hi == offset_ends;
+}
+
+/* "columns" holds the value of each key's column in the group's first row. */
+static ZmGroup *
+create_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
+{
+	MemoryContext caller = MemoryContextSwitchTo(groups->context);
+	ZmGroup *group = palloc0(
+		offsetof(ZmGroup, states) + groups->nstates * sizeof(ZmState) +
+		groups->nkeys * (sizeof(ZmKeyPart) + sizeof(Datum) + sizeof(bool)));
+
+	group->parts = (ZmKeyPart *) (group->states + groups->nstates);
+	group->values = (Datum *) (group->parts + groups->nkeys);
+	group->nulls = (bool *) (group->values + groups->nkeys);
+
+	for (int i = 0; i < groups->nkeys; i++)
+	{
+		const ZmGroupKey *key = &groups->keys[i];
+		int at = key->column->varattno - 1;
+		Form_pg_attribute attribute =
+			TupleDescAttr(groups->slot->tts_tupleDescriptor, at);
+
+		group->parts[i] = parts[i];
+		if (parts[i].data != NULL)
+			group->parts[i].data = memcpy(palloc(part_length(&parts[i])),
+										  parts[i].data,
+										  part_length(&parts[i]));
+
+		group->nulls[i] = parts[i].extra == NULL_MARK;
+		if (group->nulls[i])
+			continue;
+		group->values[i] = datumCopy(columns[i],
+									 attribute->attbyval,
+									 attribute->attlen);
+		if (key->bucketed)
+		{
+			groups->slot->tts_values[at] = columns[i];
+			groups->slot->tts_isnull[at] = false;
+			groups->econtext->ecxt_scantuple = groups->slot;
+			group->values[i] = ExecEvalExpr(key->state,
+											groups->econtext,
+											&group->nulls[i]);
+		}
+	}
+	groups->all = lappend(groups->all, group);
+	MemoryContextSwitchTo(caller);
+	return group;
+}
+
+static inline Entry *
+find_entry(ZmGroups *groups, const ZmKeyPart *parts)
+{
+	if (unlikely(groups->table == NULL))
+		groups->table = zm_group_create(groups->context, 128, groups);
+	return zm_group_lookup(groups->table, parts);
+}
+
+static pg_noinline ZmGroup *
+add_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
+{
+	ZmGroup *group = create_group(groups, parts, columns);
+	bool found;
+
+	zm_group_insert(groups->table, group->parts, &found)->group = group;
+	return group;
+}
+
+/* Fill in key k of each row.  Returns true if it is the same in all. */
+static bool
+read_key(ZmGroups *groups, int k, const ZmInput *input)
+{
+	ZmGroupKey *key = &groups->keys[k];
+	ZmBatch *batch = input->batch;
+	AttrNumber attnum = key->column->varattno;
+	bool any_null = zm_batch_locate(batch, attnum, input->rows, input->nrows);
+	const ZmAttribute attribute = batch->attributes[attnum - 1];
+	ZmKeyPart *parts = groups->parts + k;
+	int stride = groups->nkeys;
+	ZmKeyPart shared;
+	bool alike = false;
+
+	if (key->bucketed && !any_null)
+	{
+		ZmRange range = ZM_RANGE_EMPTY;
+
+		zm_keys_of(key->subject.column_type->encoding,
+				   batch->stored,
+				   input->nrows,
+				   batch->keys);
+		for (int i = 0; i < input->nrows; i++)
+			range = zm_range_hull(range,
+								  (ZmRange){batch->keys[i], batch->keys[i]});
+		alike = part_of_range(key, range, &shared);
+	}
+
+	for (Size i = 0; i < (Size) input->nrows; i++)
+	{
+		const char *stored = batch->stored[i];
+		int64 value;
+
+		groups->stored[i * stride + k] = stored;
+		if (alike)
+			parts[i * stride] = shared;
+		else if (stored == NULL)
+			parts[i * stride] = (ZmKeyPart){0, NULL_MARK};
+		else if (key->bucketed)
+		{
+			zm_keys_of(key->subject.column_type->encoding, &stored, 1, &value);
+			parts[i * stride] = part_of_bucket(key, value);
+		}
+		else
+			parts[i * stride] = part_of_stored(&attribute, stored);
+	}
+
+	for (Size i = 1; i < (Size) input->nrows && !alike; i++)
+	{
+		if (!parts_equal(&parts[0], &parts[i * stride], 1))
+			return false;
+	}
+	return true;
+}
+
+static inline ZmGroup *
+group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
+{
+	const ZmKeyPart *parts = groups->parts + i * groups->nkeys;
+	Entry *entry = find_entry(groups, parts);
+	Datum columns[ZM_MAX_GROUP_KEYS] = {0};
+
+	if (likely(entry != NULL))
+		return entry->group;
+
+	for (int k = 0; k < groups->nkeys; k++)
+	{
+		const char *stored = groups->stored[i * groups->nkeys + k];
+
+		if (stored != NULL)
+			columns[k] = zm_batch_datum(batch,
+										groups->keys[k].column->varattno,
+										stored);
+	}
+	return add_group(groups, parts, columns);
+}
+
+/* Set input->common, or else input->states. */
+void
+zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
+{
+	Size count = (Size) groups->nkeys * MaxHeapTuplesPerPage;
+	bool alike = true;
+
+	if (groups->parts == NULL)
+	{
+		groups->parts = MemoryContextAlloc(groups->context,
+										   count * sizeof(ZmKeyPart));
+		groups->stored = MemoryContextAlloc(groups->context,
+											count * sizeof(char *));
+	}
+	for (int k = 0; k < groups->nkeys; k++)
+		alike &= read_key(groups, k, input);
+
+	input->common = alike ? group_of_row(groups, input->batch, 0)->states :
+							NULL;
+	for (int i = 0; i < input->nrows && !alike; i++)
+		input->states[input->rows[i]] =
+			group_of_row(groups, input->batch, i)->states;
+}
+
+/* If all rows with these facts have one value of the key, find it. */
+static bool
+read_zone_key(ZmGroupKey *key, const ZmFacts *facts, ZmKeyPart *part,
+			  Datum *column)
+{
+	const ZmSummary *summary = &facts->summary;
+	const ZmType *type = zm_type_lookup(key->column->vartype);
+	ZmRange hull = zm_summary_hull(summary);
+
+	if (!facts->exact || !zm_summary_has(summary, ZM_SUMMARY_KNOWN))
+		return false;
+	*part = (ZmKeyPart){0, NULL_MARK};
+	if (!zm_summary_has(summary, ZM_SUMMARY_HAS_VALUE))
+		return true;
+	if (zm_summary_has(summary, ZM_SUMMARY_HAS_NULL))
+		return false;
+
+	if (type->encoding == ZM_ENCODING_TEXT &&
+		zm_summary_has(summary, ZM_SUMMARY_SINGLE))
+	{
+		ZmString string = zm_summary_single_string(summary);
+
+		*part = part_of_bytes(string, 0);
+		if (column != NULL)
+			*column = PointerGetDatum(
+				cstring_to_text_with_len(string.data, string.length));
+		return true;
+	}
+
+	if (!zm_encoding_is_reversible(type->encoding))
+		return false;
+	*part = (ZmKeyPart){zm_datum_of_key(type->encoding, hull.lo, false)};
+	if (column != NULL)
+		*column = part->word;
+	return key->bucketed ? part_of_range(key, hull, part) : hull.lo == hull.hi;
+}
+
+bool
+zm_groups_has_one_in_zone(ZmGroups *groups, ZmReader *reader, ZmZone zone)
+{
+	for (int k = 0; k < groups->nkeys; k++)
+	{
+		ZmGroupKey *key = &groups->keys[k];
+		ZmKeyPart part;
+
+		if (!read_zone_key(key,
+						   zm_reader_facts(reader, key->column->varattno, zone),
+						   &part,
+						   NULL))
+			return false;
+	}
+	return true;
+}
+
+/* The zone has rows, and they are in one group. */
+ZmGroup *
+zm_group_of_zone(ZmGroups *groups, ZmReader *reader, ZmZone zone)
+{
+	ZmKeyPart parts[ZM_MAX_GROUP_KEYS] = {0};
+	Datum columns[ZM_MAX_GROUP_KEYS] = {0};
+	Entry *entry;
+
+	for (int k = 0; k < groups->nkeys; k++)
+	{
+		ZmGroupKey *key = &groups->keys[k];
+
+		read_zone_key(key,
+					  zm_reader_facts(reader, key->column->varattno, zone),
+					  &parts[k],
+					  &columns[k]);
+	}
+	entry = find_entry(groups, parts);
+	return entry != NULL ? entry->group : add_group(groups, parts, columns);
+}

@@ -1,0 +1,110 @@
+/*
+ * page.c
+ *	  Finding a page's visible tuples, as heap_prepare_pagescan() does.
+ *
+ * The scan is bound by memory latency, so while this page's tuples are visited,
+ * the same places in the next page are prefetched.  Pages of one table are laid
+ * out much alike.
+ */
+#include "postgres.h"
+
+#include "access/heapam.h"
+#include "pgstat.h"
+#include "storage/predicate.h"
+
+#include "scan/run.h"
+
+#define CACHE_LINE 64
+#define PREFETCHED_HEADER_LINES 6
+
+static bool
+is_visible(ZmRun *run, HeapTupleHeader header, ItemId item, OffsetNumber offset,
+		   bool all_visible, bool serializable)
+{
+	HeapTupleData tuple = {.t_len = ItemIdGetLength(item),
+						   .t_tableOid = run->tuple.t_tableOid,
+						   .t_data = header};
+	bool visible;
+
+	ItemPointerSet(&tuple.t_self, run->block, offset);
+	visible = all_visible ||
+			  HeapTupleSatisfiesVisibility(&tuple, run->snapshot, run->buffer);
+	if (serializable)
+		HeapCheckForSerializableConflictOut(visible,
+											run->rel,
+											&tuple,
+											run->buffer,
+											run->snapshot);
+	else if (visible &&
+			 (header->t_infomask & HEAP_XMIN_FROZEN) == HEAP_XMIN_COMMITTED)
+		run->visible_xmin = HeapTupleHeaderGetRawXmin(header);
+	return visible;
+}
+
+/* Neighbours tend to come from one transaction, and one verdict serves them. */
+static inline bool
+is_like_last_visible(const ZmRun *run, HeapTupleHeader header)
+{
+	const uint16 settled = HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID;
+
+	return (header->t_infomask & settled) == settled &&
+		   HeapTupleHeaderGetRawXmin(header) == run->visible_xmin;
+}
+
+static pg_attribute_always_inline void
+collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
+		bool serializable)
+{
+	OffsetNumber last = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
+	ZmBatchFiller filler = zm_batch_begin(run->batch);
+
+	for (OffsetNumber offset = FirstOffsetNumber; offset <= last; offset++)
+	{
+		ItemId item = PageGetItemId(page, offset);
+		HeapTupleHeader header;
+
+		if (unlikely(!ItemIdIsNormal(item)))
+			continue;
+		header = (HeapTupleHeader) (page + ItemIdGetOffset(item));
+		__builtin_prefetch(ahead + ItemIdGetOffset(item));
+		__builtin_prefetch(ahead + ItemIdGetOffset(item) + CACHE_LINE);
+
+		if ((!serializable &&
+			 (all_visible || is_like_last_visible(run, header))) ||
+			is_visible(run, header, item, offset, all_visible, serializable))
+		{
+			run->offsets[filler.nrows] = offset;
+			zm_batch_add(&filler, header);
+		}
+	}
+	zm_batch_finish(run->batch, filler);
+}
+
+/* Fill the batch from run->buffer.  The pin keeps its tuples in place. */
+void
+zm_page_collect(ZmRun *run)
+{
+	Page page = BufferGetPage(run->buffer);
+	const char *ahead = BufferIsValid(run->ahead) ? BufferGetPage(run->ahead) :
+													page;
+	bool all_visible;
+
+	for (int i = 0; i < PREFETCHED_HEADER_LINES; i++)
+		__builtin_prefetch(ahead + (Size) i * CACHE_LINE);
+
+	heap_page_prune_opt(run->rel, run->buffer);
+	LockBuffer(run->buffer, BUFFER_LOCK_SHARE);
+
+	/* On a standby the flag can be ahead of the snapshot. */
+	all_visible = PageIsAllVisible(page) && !run->snapshot->takenDuringRecovery;
+	if (CheckForSerializableConflictOutNeeded(run->rel, run->snapshot))
+		collect(run, page, ahead, all_visible, true);
+	else if (all_visible)
+		collect(run, page, ahead, true, false);
+	else
+		collect(run, page, ahead, false, false);
+	LockBuffer(run->buffer, BUFFER_LOCK_UNLOCK);
+
+	if (pgstat_should_count_relation(run->rel))
+		zm_pgstat_returned(run->rel) += run->batch->nrows;
+}
