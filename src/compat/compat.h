@@ -38,6 +38,7 @@
 #define zm_is_right_anti_join(type) ((type) == JOIN_RIGHT_ANTI)
 #define zm_pgstat_returned(rel) ((rel)->pgstat_info->counts.tuples_returned)
 #define zm_group_clause(root) ((root)->processed_groupClause)
+#define zm_relation_locator(rel) ((rel)->rd_locator)
 #define zm_tuplesort_next_datum(sort, value, isnull) \
 	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
 #else
@@ -45,6 +46,7 @@ typedef bool TU_UpdateIndexes;
 #define zm_is_right_anti_join(type) false
 #define zm_pgstat_returned(rel) ((rel)->pgstat_info->t_counts.t_tuples_returned)
 #define zm_group_clause(root) ((root)->parse->groupClause)
+#define zm_relation_locator(rel) ((rel)->rd_node)
 #define zm_tuplesort_next_datum(sort, value, isnull) \
 	tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif

@@ -76,40 +76,6 @@ zm_test_spans_string(const ZmTest *test, ZmString string)
 			zm_string_compare(hi->string, string) >= !hi->inclusive);
 }
 
-/* The commonest string test: equality with a short text */
-static int
-select_short_text(const ZmTest *test, const char **stored, ZmRow *rows, int n)
-{
-	ZmString wanted = test->strings[0];
-	uint64 tail = zm_string_tail(wanted);
-	int count = 0;
-
-	for (int i = 0; i < n; i++)
-	{
-		ZmString string = zm_payload_of(stored[i]);
-		bool same_length = string.length == wanted.length;
-
-		/* Read something of the right length either way. */
-		string.data = same_length ? string.data : wanted.data;
-		string.length = wanted.length;
-		rows[count] = rows[i];
-		count += (same_length & (zm_string_tail(string) == tail)) !=
-				 test->negated;
-	}
-	return count;
-}
-
-static bool
-any_toasted(const char **stored, int n)
-{
-	bool found = false;
-
-	for (int i = 0; i < n; i++)
-		found |= VARATT_IS_EXTERNAL(stored[i]) |
-				 VARATT_IS_COMPRESSED(stored[i]);
-	return found;
-}
-
 /* Test a value that may be huge, expanding only as much as decides the test. */
 static bool
 test_toasted(const ZmTest *test, const char *stored)
@@ -132,32 +98,61 @@ test_toasted(const ZmTest *test, const char *stored)
 	return passes;
 }
 
+static bool
+test_string(const ZmTest *test, const char *stored)
+{
+	ZmString string;
+
+	if (test->encoding != ZM_ENCODING_NAME && unlikely(zm_is_toasted(stored)))
+		return test_toasted(test, stored);
+	string = zm_string_of(test->encoding, stored);
+	return test->kind == ZM_TEST_SPAN ? zm_test_spans_string(test, string) :
+										zm_test_has_string(test, string);
+}
+
+/* The commonest string test: equality with a short text */
+static int
+select_short_text(const ZmTest *test, const char **stored, ZmRow *rows, int n)
+{
+	int length = test->strings[0].length;
+	uint64 word = zm_string_word(test->strings[0]);
+	bool negated = test->negated;
+	int count = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		const char *value = stored[i];
+		bool passes;
+
+		if (likely(zm_is_short(value)))
+		{
+			int found = (int) VARSIZE_1B(value) - 1;
+
+			passes = (found == length) &
+					 (zm_batch_word(
+						  (ZmString){value + 1, Min(found, length)}) == word);
+		}
+		else
+			passes = test_string(test, value);
+		rows[count] = rows[i];
+		count += passes != negated;
+	}
+	return count;
+}
+
 static int
 select_strings(const ZmTest *test, const char **stored, ZmRow *rows, int n)
 {
-	bool toasted = test->encoding != ZM_ENCODING_NAME && any_toasted(stored, n);
 	int count = 0;
 
-	if (!toasted && test->encoding == ZM_ENCODING_TEXT && test->nstrings == 1 &&
+	if (test->encoding == ZM_ENCODING_TEXT && test->nstrings == 1 &&
 		test->strings[0].length <= 8)
 		return select_short_text(test, stored, rows, n);
 
 	for (int i = 0; i < n; i++)
 	{
-		bool passes;
-
-		if (unlikely(toasted) && any_toasted(&stored[i], 1))
-			passes = test_toasted(test, stored[i]);
-		else if (test->kind == ZM_TEST_SPAN)
-			passes = zm_test_spans_string(test,
-										  zm_string_of(test->encoding,
-													   stored[i]));
-		else
-			passes = zm_test_has_string(test,
-										zm_string_of(test->encoding,
-													 stored[i]));
 		rows[count] = rows[i];
-		count += passes != test->negated;
+		count += test_string(test, stored[i]) != test->negated;
 	}
 	return count;
 }

@@ -12,6 +12,7 @@
 
 #include "access/tupdesc_details.h"
 #include "port/pg_bitutils.h"
+#include "utils/memutils.h"
 
 #include "key/batch.h"
 
@@ -66,7 +67,14 @@ describe_next_attribute(ZmBatch *batch)
 		attribute->missing = (const char *) &attribute->missing_byval;
 	}
 	else
-		attribute->missing = DatumGetPointer(constr->missing[i].am_value);
+	{
+		const char *value = DatumGetPointer(constr->missing[i].am_value);
+		Size size = att_addlength_pointer(0, attribute->length, value);
+		char *copy = MemoryContextAllocZero(GetMemoryChunkContext(batch),
+											ZM_BATCH_LEAD + size);
+
+		attribute->missing = memcpy(copy + ZM_BATCH_LEAD, value, size);
+	}
 }
 
 /* Does every tuple store attribute i, counted from 0? */
@@ -76,63 +84,120 @@ always_stored(const ZmBatch *batch, int i)
 	return i < batch->natts && (batch->present >> Min(i, 63) & 1);
 }
 
-/* Where the value starts, and where it ends */
 static pg_attribute_always_inline const char *
-step_over(const char **cursor, int length, uintptr_t align)
+skip_padding(const char *at, int length, uintptr_t align)
 {
-	const char *value = *cursor;
+	if (length == -1 && likely(VARATT_NOT_PAD_BYTE(at)))
+		return at;
+	return at + (-(uintptr_t) at & (align - 1));
+}
 
-	if (length == -1 && likely(VARATT_IS_1B(value) && !VARATT_IS_1B_E(value)))
-	{
-		*cursor = value + VARSIZE_1B(value);
-		return value;
-	}
+static pg_attribute_always_inline const char *
+skip_value(const char *at, int length, uintptr_t align)
+{
+	if (length == -1 && likely(zm_is_short(at)))
+		return at + VARSIZE_1B(at);
+	at = skip_padding(at, length, align);
+	return att_addlength_pointer(at, length, at);
+}
 
-	if (length != -1 || !VARATT_NOT_PAD_BYTE(value))
-		value += -(uintptr_t) value & (align - 1);
-	*cursor = att_addlength_pointer(value, length, value);
-	return value;
+/* The selected tuples, each at the padding before one attribute */
+typedef struct Position
+{
+	const ZmRow *rows;
+	int n;
+	const char **base; /* by ZmRow */
+	int offset;
+} Position;
+
+static inline bool
+is_stored(HeapTupleHeader tuple, int i)
+{
+	return i < (int) HeapTupleHeaderGetNatts(tuple) &&
+		   (!(tuple->t_infomask & HEAP_HASNULL) ||
+			!att_isnull(i, tuple->t_bits));
 }
 
 static pg_attribute_always_inline void
-step_all(ZmBatch *batch, int length, int align, const ZmRow *rows, int n)
+skip_all(ZmBatch *batch, Position at, int i, int length, bool always)
 {
+	uintptr_t align = batch->attributes[i].align;
 	const char **cursor = batch->cursor;
-	const char **stored = batch->stored;
 
-	for (int j = 0; j < n; j++)
-		stored[j] = step_over(&cursor[rows[j]], length, align);
+	for (int j = 0; j < at.n; j++)
+	{
+		ZmRow row = at.rows[j];
+		const char *start = at.base[row] + at.offset;
+
+		/* NULLs can fall at random, so a fixed length is skipped with no branch. */
+		if (always)
+			cursor[row] = skip_value(start, length, align);
+		else if (length > 0)
+			cursor[row] = start +
+						  ((skip_value(start, length, align) - start) &
+						   -(ptrdiff_t) is_stored(batch->tuples[row], i));
+		else
+			cursor[row] = is_stored(batch->tuples[row], i) ?
+							  skip_value(start, length, align) :
+							  start;
+	}
 }
 
-/* Locate attribute "at" and move the cursors past it.  True if any is NULL. */
-static bool
-step_attribute(ZmBatch *batch, const ZmRow *rows, int n)
+/* Put the cursors past attribute i. */
+static void
+skip_attribute(ZmBatch *batch, Position at, int i)
 {
-	int i = batch->at++;
+	int length = batch->attributes[i].length;
+
+	if (!always_stored(batch, i))
+		skip_all(batch, at, i, length, false);
+	else if (length == -1)
+		skip_all(batch, at, i, -1, true);
+	else
+		skip_all(batch, at, i, length, true);
+}
+
+static pg_attribute_always_inline void
+find_all(const char **stored, Position at, int length, uintptr_t align)
+{
+	for (int j = 0; j < at.n; j++)
+		stored[j] = skip_padding(at.base[at.rows[j]] + at.offset,
+								 length,
+								 align);
+}
+
+/* Point batch->stored at attribute i.  Returns true if any is NULL. */
+static bool
+find_attribute(ZmBatch *batch, Position at, int i)
+{
 	const ZmAttribute attribute = batch->attributes[i];
 	bool any_null = false;
 
 	if (always_stored(batch, i))
 	{
 		if (attribute.length == -1)
-			step_all(batch, -1, attribute.align, rows, n);
+			find_all(batch->stored, at, -1, attribute.align);
+		else if (at.base != batch->data)
+			find_all(batch->stored, at, 1, attribute.align);
 		else
-			step_all(batch, attribute.length, attribute.align, rows, n);
+		{
+			at.offset = (int) TYPEALIGN(attribute.align, at.offset);
+			find_all(batch->stored, at, 1, 1);
+		}
 		return false;
 	}
 
-	for (int j = 0; j < n; j++)
+	for (int j = 0; j < at.n; j++)
 	{
-		HeapTupleHeader tuple = batch->tuples[rows[j]];
-		const char *value = NULL;
+		HeapTupleHeader tuple = batch->tuples[at.rows[j]];
+		const char *value = i < (int) HeapTupleHeaderGetNatts(tuple) ?
+								NULL :
+								attribute.missing;
 
-		if (unlikely(i >= (int) HeapTupleHeaderGetNatts(tuple)))
-			value = attribute.missing;
-		else if (!(tuple->t_infomask & HEAP_HASNULL) ||
-				 !att_isnull(i, tuple->t_bits))
-			value = step_over(&batch->cursor[rows[j]],
-							  attribute.length,
-							  attribute.align);
+		if (is_stored(tuple, i))
+			value = skip_padding(at.base[at.rows[j]] + at.offset,
+								 attribute.length,
+								 attribute.align);
 		batch->stored[j] = value;
 		any_null |= value == NULL;
 	}
@@ -147,39 +212,30 @@ bool
 zm_batch_locate(ZmBatch *batch, AttrNumber attnum, const ZmRow *rows, int n)
 {
 	int target = attnum - 1;
-	const ZmAttribute *attribute;
-	int known;
-	bool any_null = false;
+	Position at = {rows, n, batch->cursor, 0};
+	int i;
 
 	Assert(attnum > 0 && attnum <= batch->desc->natts);
 	while (batch->nattributes < attnum)
 		describe_next_attribute(batch);
 
 	/* The last attribute, up to the target, that starts alike in all tuples */
-	known = Min(Min(target, batch->nfixed - 1), batch->natts);
+	i = Min(Min(target, batch->nfixed - 1), batch->natts);
 	if (batch->present != PG_UINT64_MAX)
-		known = Min(known, pg_rightmost_one_pos64(~batch->present));
-	attribute = &batch->attributes[known];
+		i = Min(i, pg_rightmost_one_pos64(~batch->present));
 
-	if (known == target && attribute->length > 0 &&
-		always_stored(batch, target))
+	if (batch->at > i && batch->at <= target)
+		i = batch->at;
+	else
+		at = (Position){rows, n, batch->data, batch->attributes[i].start};
+
+	for (; i < target; i++)
 	{
-		int offset = (int) TYPEALIGN(attribute->align, attribute->start);
-
-		for (int j = 0; j < n; j++)
-			batch->stored[j] = batch->data[rows[j]] + offset;
-		return false;
+		skip_attribute(batch, at, i);
+		at = (Position){rows, n, batch->cursor, 0};
+		batch->at = i + 1;
 	}
-
-	if (batch->at > target || batch->at < known)
-	{
-		for (int j = 0; j < n; j++)
-			batch->cursor[rows[j]] = batch->data[rows[j]] + attribute->start;
-		batch->at = known;
-	}
-	while (batch->at <= target)
-		any_null = step_attribute(batch, rows, n);
-	return any_null;
+	return find_attribute(batch, at, target);
 }
 
 /*

@@ -12,6 +12,9 @@
 /* A tuple's place in its batch.  A selection is an ascending array of these. */
 typedef uint16 ZmRow;
 
+/* This many bytes before a located value can be read. */
+#define ZM_BATCH_LEAD 8
+
 typedef struct ZmAttribute
 {
 	int16 length; /* as attlen */
@@ -107,6 +110,33 @@ zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
 	batch->natts = filler.natts;
 	batch->present = filler.present;
 	zm_batch_rewind(batch);
+}
+
+/*
+ * All bytes of a string of up to 8, in one word and with no branch on its length.
+ * The string must be in a located value, or have the same room before it.
+ */
+static inline uint64
+zm_batch_word(ZmString string)
+{
+	uint64 word = zm_load64(string.data + string.length - ZM_BATCH_LEAD);
+	int half = 4 * (8 - string.length);
+
+#ifdef WORDS_BIGENDIAN
+	return word << half << half;
+#else
+	return word >> half >> half;
+#endif
+}
+
+/* The same word, for any string of up to 8 bytes */
+static inline uint64
+zm_string_word(ZmString string)
+{
+	uint64 word = 0;
+
+	memcpy(&word, string.data, string.length);
+	return word;
 }
 
 /* A located value as a Datum */

@@ -147,7 +147,8 @@ zm_decimal_sum_add(ZmDecimalSum *sum, const ZmDecimal *term,
 	int64 sign = term->negative ? -1 : 1;
 	int64 *places;
 
-	sum->scale = Max(sum->scale, term->scale);
+	if (unlikely(term->scale > sum->scale))
+		sum->scale = term->scale;
 	if (unlikely(term->ndigits == 0))
 	{
 		sum->nan |= term->special == ZM_DECIMAL_NAN;

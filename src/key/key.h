@@ -37,11 +37,27 @@ extern bool zm_key_is_exact(ZmEncoding encoding, int64 key);
 extern int64 zm_key_of_double(double value);
 extern Datum zm_datum_of_key(ZmEncoding encoding, int64 key, bool round_up);
 
+/* Is a varlena stored plain with a one-byte header, as most are? */
+static inline bool
+zm_is_short(const char *stored)
+{
+	return VARATT_IS_1B(stored) && !VARATT_IS_1B_E(stored);
+}
+
+static inline bool
+zm_is_toasted(const char *stored)
+{
+	return VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored);
+}
+
 /* A varlena's payload.  Detoasts into the current memory context. */
 static pg_attribute_always_inline ZmString
 zm_payload_of(const char *stored)
 {
-	if (unlikely(VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)))
+	if (likely(zm_is_short(stored)))
+		return (ZmString){VARDATA_1B(stored),
+						  (int) (VARSIZE_1B(stored) - VARHDRSZ_SHORT)};
+	if (zm_is_toasted(stored))
 		stored = (const char *) pg_detoast_datum_packed(
 			(struct varlena *) unconstify(char *, stored));
 	return (ZmString){VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)};

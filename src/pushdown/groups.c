@@ -19,7 +19,7 @@
 #include "pushdown/groups.h"
 
 #define NULL_MARK PG_INT64_MIN
-#define TOASTED_MARK (INT64CONST(1) << 40)
+#define RAW_MARK (INT64CONST(1) << 40)
 
 typedef struct Entry
 {
@@ -112,13 +112,16 @@ zm_groups_reset(ZmGroups *groups)
 	groups->all = NIL;
 	groups->table = NULL;
 	groups->parts = NULL;
+	groups->recent = NULL;
 }
 
-static inline ZmKeyPart
-part_of_bytes(ZmString bytes, int64 mark)
+static pg_attribute_always_inline ZmKeyPart
+part_of_bytes(ZmString bytes, int64 mark, bool located)
 {
 	if (likely(bytes.length <= 8))
-		return (ZmKeyPart){zm_string_tail(bytes), bytes.length | mark};
+		return (ZmKeyPart){located ? zm_batch_word(bytes) :
+									 zm_string_word(bytes),
+						   bytes.length | mark};
 	return (ZmKeyPart){zm_hash_string(bytes), bytes.length | mark, bytes.data};
 }
 
@@ -130,24 +133,23 @@ part_of_bucket(ZmGroupKey *key, int64 value)
 	return (ZmKeyPart){(uint64) bucket, key->zone.offset};
 }
 
-static inline ZmKeyPart
+static pg_attribute_always_inline ZmKeyPart
 part_of_stored(const ZmAttribute *attribute, const char *stored)
 {
+	if (stored == NULL)
+		return (ZmKeyPart){0, NULL_MARK};
 	if (attribute->byval)
 		return (ZmKeyPart){fetch_att(stored, true, attribute->length)};
-	if (attribute->length != -1)
-		return part_of_bytes((ZmString){stored,
-										(int) att_addlength_pointer(0,
-																	attribute
-																		->length,
-																	stored)},
-							 0);
-	if (unlikely(VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)))
-		return part_of_bytes((ZmString){stored, (int) VARSIZE_ANY(stored)},
-							 TOASTED_MARK);
-	return part_of_bytes((ZmString){VARDATA_ANY(stored),
-									(int) VARSIZE_ANY_EXHDR(stored)},
-						 0);
+	if (attribute->length == -1 &&
+		likely(zm_is_short(stored) || !zm_is_toasted(stored)))
+		return part_of_bytes(zm_payload_of(stored), 0, true);
+	return part_of_bytes((ZmString){stored,
+									(int)
+										att_addlength_pointer(0,
+															  attribute->length,
+															  stored)},
+						 RAW_MARK,
+						 true);
 }
 
 /* Do all keys in a range fall in one bucket?  If so, *part is that one. */
@@ -264,9 +266,7 @@ read_key(ZmGroups *groups, int k, const ZmInput *input)
 		groups->stored[i * stride + k] = stored;
 		if (alike)
 			parts[i * stride] = shared;
-		else if (stored == NULL)
-			parts[i * stride] = (ZmKeyPart){0, NULL_MARK};
-		else if (key->bucketed)
+		else if (key->bucketed && stored != NULL)
 		{
 			zm_keys_of(key->subject.column_type->encoding, &stored, 1, &value);
 			parts[i * stride] = part_of_bucket(key, value);
@@ -305,6 +305,47 @@ group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
 	return add_group(groups, parts, columns);
 }
 
+/*
+ * The commonest grouping is by one column with few, short values.  Those are found
+ * in a direct-mapped cache, with no branch that depends on the value.
+ */
+static void
+assign_by_column(ZmGroups *groups, ZmInput *input)
+{
+	ZmBatch *batch = input->batch;
+	AttrNumber attnum = groups->keys[0].column->varattno;
+	ZmRecentGroup *recent = groups->recent;
+	ZmState **states = input->states;
+	const ZmRow *rows = input->rows;
+	int n = input->nrows;
+	ZmAttribute attribute;
+	bool alike = true;
+
+	zm_batch_locate(batch, attnum, rows, n);
+	attribute = batch->attributes[attnum - 1];
+	for (int i = 0; i < n; i++)
+	{
+		ZmKeyPart part = part_of_stored(&attribute, batch->stored[i]);
+		ZmRecentGroup *slot =
+			&recent[(part.word * UINT64CONST(0x9E3779B97F4A7C15)) >>
+					(64 - ZM_RECENT_GROUP_BITS)];
+
+		if (unlikely(slot->states == NULL ||
+					 !parts_equal(&part, &slot->part, 1)))
+		{
+			ZmGroup *group;
+
+			groups->parts[0] = part;
+			groups->stored[0] = batch->stored[i];
+			group = group_of_row(groups, batch, 0);
+			*slot = (ZmRecentGroup){group->parts[0], group->states};
+		}
+		states[rows[i]] = slot->states;
+		alike &= slot->states == states[rows[0]];
+	}
+	input->common = alike ? states[rows[0]] : NULL;
+}
+
 /* Set input->common, or else input->states. */
 void
 zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
@@ -319,6 +360,16 @@ zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 		groups->stored = MemoryContextAlloc(groups->context,
 											count * sizeof(char *));
 	}
+	if (groups->nkeys == 1 && !groups->keys[0].bucketed)
+	{
+		if (groups->recent == NULL)
+			groups->recent = MemoryContextAllocZero(groups->context,
+													sizeof(ZmRecentGroup)
+														<< ZM_RECENT_GROUP_BITS);
+		assign_by_column(groups, input);
+		return;
+	}
+
 	for (int k = 0; k < groups->nkeys; k++)
 		alike &= read_key(groups, k, input);
 
@@ -351,7 +402,7 @@ read_zone_key(ZmGroupKey *key, const ZmFacts *facts, ZmKeyPart *part,
 	{
 		ZmString string = zm_summary_single_string(summary);
 
-		*part = part_of_bytes(string, 0);
+		*part = part_of_bytes(string, 0, false);
 		if (column != NULL)
 			*column = PointerGetDatum(
 				cstring_to_text_with_len(string.data, string.length));

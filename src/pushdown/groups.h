@@ -36,6 +36,14 @@ typedef struct ZmGroup
 	ZmState states[FLEXIBLE_ARRAY_MEMBER];
 } ZmGroup;
 
+#define ZM_RECENT_GROUP_BITS 9
+
+typedef struct ZmRecentGroup
+{
+	ZmKeyPart part;
+	ZmState *states;
+} ZmRecentGroup;
+
 typedef struct ZmGroups
 {
 	int nkeys;
@@ -46,6 +54,7 @@ typedef struct ZmGroups
 	MemoryContext context; /* of the groups and their states */
 	List *all;			   /* in the order of their first rows */
 	struct zm_group_hash *table;
+	ZmRecentGroup *recent;
 	ZmKeyPart *parts;	 /* of a page's rows */
 	const char **stored; /* and where their values are */
 } ZmGroups;

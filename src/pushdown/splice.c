@@ -21,6 +21,7 @@ typedef struct Splicer
 {
 	List *subplans;
 	bool runs_once; /* the node in hand is never rescanned */
+	bool hidden;	/* WHERE CURRENT OF cannot see it; see search_plan_tree() */
 	int last_label;
 } Splicer;
 
@@ -32,8 +33,14 @@ static void
 splice_node(PlanState *node, Splicer *splicer)
 {
 	bool runs_once = splicer->runs_once;
+	bool hidden = splicer->hidden;
 
-	if (IsA(node, HashJoinState))
+	splicer->hidden |= IsA(node, HashJoinState) || IsA(node, NestLoopState) ||
+					   IsA(node, MergeJoinState) || IsA(node, AggState) ||
+					   IsA(node, SortState) || IsA(node, GatherState);
+	if (zm_as_scan(node) != NULL)
+		zm_as_scan(node)->hidden = hidden;
+	else if (IsA(node, HashJoinState))
 		zm_join_add_filters((HashJoinState *) node,
 							runs_once,
 							&splicer->last_label);
@@ -57,6 +64,7 @@ splice_node(PlanState *node, Splicer *splicer)
 		planstate_tree_walker(node, splice_child, splicer);
 	}
 	splicer->runs_once = runs_once;
+	splicer->hidden = hidden;
 }
 
 /* A subplan can hang from several nodes, so those are visited apart. */
@@ -75,6 +83,7 @@ splice_query(QueryDesc *query, int eflags)
 {
 	MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
 	Splicer splicer = {.subplans = query->estate->es_subplanstates,
+					   .hidden = IsParallelWorker(),
 					   .runs_once = !IsParallelWorker() &&
 									!(eflags &
 									  (EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD))};

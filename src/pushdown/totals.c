@@ -160,15 +160,8 @@ offer_value(ZmTotal *total, ZmState *state, ZmState offer,
 	state->value = chosen;
 }
 
-static pg_attribute_always_inline ZmState *
-state_of(const ZmTotal *total, const ZmInput *input, bool common, ZmRow row)
-{
-	return (common ? input->common : input->states[row]) + total->index;
-}
-
-static pg_attribute_always_inline void
-add_extremes(ZmTotal *total, const ZmInput *input, bool common,
-			 const ZmRow *rows, int n)
+static void
+add_extremes(ZmTotal *total, const ZmInput *input, const ZmRow *rows, int n)
 {
 	ZmBatch *batch = input->batch;
 	bool has_key = total->ranked && !zm_encoding_is_string(total->encoding);
@@ -178,7 +171,9 @@ add_extremes(ZmTotal *total, const ZmInput *input, bool common,
 
 	for (int i = 0; i < n; i++)
 	{
-		ZmState *state = state_of(total, input, common, rows[i]);
+		ZmState *state = (input->common ? input->common :
+										  input->states[rows[i]]) +
+						 total->index;
 		int64 key = has_key ? batch->keys[i] : 0;
 
 		if (has_key && state->count > 0 && is_better(total, state->key, key))
@@ -200,65 +195,63 @@ add_extremes(ZmTotal *total, const ZmInput *input, bool common,
 }
 
 static pg_attribute_always_inline void
-add_integers(const ZmTotal *total, const ZmInput *input, bool common,
-			 const ZmRow *rows, int n)
-{
-	const int64 *keys = input->batch->keys;
-	int128 sum = 0;
-
-	zm_keys_of(total->encoding, input->batch->stored, n, input->batch->keys);
-	for (int i = 0; i < n; i++)
-	{
-		if (common)
-			sum += keys[i];
-		else
-			state_of(total, input, false, rows[i])->sum += keys[i];
-	}
-	if (common)
-		state_of(total, input, true, 0)->sum += sum;
-}
-
-static pg_attribute_always_inline void
-add_decimals(const ZmTotal *total, const ZmInput *input, bool common,
-			 const ZmRow *rows, int n)
-{
-	for (int i = 0; i < n; i++)
-	{
-		ZmDecimal term = zm_decimal_of(input->batch->stored[i]);
-
-		zm_decimal_sum_add(&state_of(total, input, common, rows[i])->decimal,
-						   &term,
-						   input->state_context);
-	}
-}
-
-static pg_attribute_always_inline void
 add_rows(ZmTotal *total, const ZmInput *input, bool common)
 {
 	ZmRow valued[MaxHeapTuplesPerPage];
 	const ZmRow *rows = input->rows;
+	const char **stored = input->batch->stored;
+	int64 *keys = input->batch->keys;
+	ZmState **states = input->states;
+	ZmState *shared = common ? input->common + total->index : NULL;
+	int index = total->index;
 	int n = input->nrows;
+	int128 sum = 0;
 
 	if (total->kind != ZM_COUNT_ROWS)
 	{
 		n = zm_batch_locate_values(input->batch, total->attnum, rows, n, valued);
 		rows = valued;
 	}
-	if (total->kind == ZM_EXTREME)
+
+	switch (total->kind)
 	{
-		add_extremes(total, input, common, rows, n);
-		return;
+		case ZM_COUNT_ROWS:
+		case ZM_COUNT_VALUES:
+			for (int i = 0; i < n && !common; i++)
+				states[rows[i]][index].count++;
+			break;
+		case ZM_SUM_SMALL:
+		case ZM_AVG_SMALL:
+		case ZM_SUM_BIG:
+			zm_keys_of(total->encoding, stored, n, keys);
+			for (int i = 0; i < n && common; i++)
+				sum += keys[i];
+			for (int i = 0; i < n && !common; i++)
+			{
+				states[rows[i]][index].sum += keys[i];
+				states[rows[i]][index].count++;
+			}
+			if (common)
+				shared->sum += sum;
+			break;
+		case ZM_SUM_DECIMAL:
+			for (int i = 0; i < n; i++)
+			{
+				ZmState *state = common ? shared : &states[rows[i]][index];
+				ZmDecimal term = zm_decimal_of(stored[i]);
+
+				zm_decimal_sum_add(&state->decimal,
+								   &term,
+								   input->state_context);
+				state->count += !common;
+			}
+			break;
+		case ZM_EXTREME:
+			add_extremes(total, input, rows, n);
+			return;
 	}
-
-	if (total->kind == ZM_SUM_DECIMAL)
-		add_decimals(total, input, common, rows, n);
-	else if (total->kind >= ZM_SUM_SMALL)
-		add_integers(total, input, common, rows, n);
-
 	if (common)
-		state_of(total, input, true, 0)->count += n;
-	for (int i = 0; i < n && !common; i++)
-		state_of(total, input, false, rows[i])->count++;
+		shared->count += n;
 }
 
 /* Detoasts into the current memory context. */

@@ -184,17 +184,22 @@ fill_slot(ZmRun *run, Loader *loader, TupleTableSlot *slot)
 	slot->tts_nvalid = (AttrNumber) slot->tts_tupleDescriptor->natts;
 }
 
+static inline uint32
+length_of_row(const ZmRun *run)
+{
+	return ItemIdGetLength(
+		PageGetItemId(run->page, run->offsets[run->rows[run->position]]));
+}
+
 /* Put the row at run->position into the scan slot. */
 TupleTableSlot *
 zm_emit_stored(ZmRun *run)
 {
 	ZmRow row = run->rows[run->position];
-	OffsetNumber offset = run->offsets[row];
 
 	run->tuple.t_data = run->batch->tuples[row];
-	run->tuple.t_len = ItemIdGetLength(
-		PageGetItemId(BufferGetPage(run->buffer), offset));
-	ItemPointerSet(&run->tuple.t_self, run->block, offset);
+	run->tuple.t_len = length_of_row(run);
+	ItemPointerSet(&run->tuple.t_self, run->block, run->offsets[row]);
 	return ExecStoreBufferHeapTuple(&run->tuple,
 									run->scan->css.ss.ss_ScanTupleSlot,
 									run->buffer);
@@ -229,31 +234,39 @@ passes_quals(ZmRun *run, TupleTableSlot *slot)
 	return true;
 }
 
+static inline TupleTableSlot *
+emit_columns(ZmRun *run)
+{
+	TupleTableSlot *result = run->scan->css.ss.ps.ps_ResultTupleSlot;
+
+	if (unlikely(TTS_SHOULDFREE(result)))
+		ExecClearTuple(result);
+	fill_slot(run, &run->emitter->for_result, result);
+	result->tts_flags &= ~TTS_FLAG_EMPTY;
+	return result;
+}
+
 /* The node's result for the row at run->position, or NULL if it fails */
 TupleTableSlot *
 zm_emit_row(ZmRun *run)
 {
 	PlanState *node = &run->scan->css.ss.ps;
 	ZmEmitter *emitter = run->emitter;
-	TupleTableSlot *slot = zm_emit_stored(run);
+	bool has_quals = node->qual != NULL || run->recheck != NULL;
+	bool direct = emitter->worth_loading && emitter->direct;
+	TupleTableSlot *slot = NULL;
 	TupleTableSlot *result;
 
-	if ((node->qual != NULL || run->recheck != NULL) &&
-		!passes_quals(run, slot))
+	if (has_quals || !direct || !run->scan->hidden)
+		slot = zm_emit_stored(run);
+	if (has_quals && !passes_quals(run, slot))
 		return NULL;
-	run->scan->stats.bytes_returned += run->tuple.t_len;
+
+	run->scan->stats.bytes_returned += length_of_row(run);
+	if (direct)
+		return emit_columns(run);
 	if (node->ps_ProjInfo == NULL)
 		return slot;
-
-	if (emitter->worth_loading && emitter->direct)
-	{
-		result = node->ps_ResultTupleSlot;
-		if (unlikely(TTS_SHOULDFREE(result)))
-			ExecClearTuple(result);
-		fill_slot(run, &emitter->for_result, result);
-		result->tts_flags &= ~TTS_FLAG_EMPTY;
-		return result;
-	}
 
 	node->ps_ExprContext->ecxt_scantuple = slot;
 	ResetExprContext(node->ps_ExprContext);

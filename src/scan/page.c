@@ -15,6 +15,7 @@
 #include "scan/run.h"
 
 #define CACHE_LINE 64
+#define TLB_PAGE 4096
 #define PREFETCHED_HEADER_LINES 6
 
 static bool
@@ -84,13 +85,17 @@ collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
 void
 zm_page_collect(ZmRun *run)
 {
-	Page page = BufferGetPage(run->buffer);
+	Page page = run->page = BufferGetPage(run->buffer);
 	const char *ahead = BufferIsValid(run->ahead) ? BufferGetPage(run->ahead) :
 													page;
 	bool all_visible;
 
 	for (int i = 0; i < PREFETCHED_HEADER_LINES; i++)
 		__builtin_prefetch(ahead + (Size) i * CACHE_LINE);
+
+	/* The page after that is likely to be the next in memory: start its TLB misses. */
+	for (Size offset = 0; offset < BLCKSZ; offset += TLB_PAGE)
+		__builtin_prefetch(ahead + BLCKSZ + offset);
 
 	heap_page_prune_opt(run->rel, run->buffer);
 	LockBuffer(run->buffer, BUFFER_LOCK_SHARE);

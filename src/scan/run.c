@@ -140,24 +140,22 @@ zm_run_begin(ZmScanState *scan)
 	open_map(run);
 	zm_walk_begin(run);
 
+	run->supply = (ZmSupply){run->rel, NULL, next_block, run};
 	if (scan->options & ZM_SCAN_BULK)
-		run->strategy = GetAccessStrategy(BAS_BULKREAD);
+		run->supply.strategy = GetAccessStrategy(BAS_BULKREAD);
 	MemoryContextSwitchTo(caller);
 	return run;
 }
 
 /* One page is pinned early, so that page.c can prefetch its cache lines. */
 static Buffer
-stream_page(ZmRun *run)
+supply_page(ZmRun *run)
 {
-	Buffer buffer = run->ahead;
+	Buffer buffer = run->block == InvalidBlockNumber ?
+						zm_supply_next(&run->supply) :
+						run->ahead;
 
-	if (run->stream == NULL)
-	{
-		run->stream = zm_stream_begin(run->rel, run->strategy, next_block, run);
-		buffer = zm_stream_next(run->stream);
-	}
-	run->ahead = BufferIsValid(buffer) ? zm_stream_next(run->stream) :
+	run->ahead = BufferIsValid(buffer) ? zm_supply_next(&run->supply) :
 										 InvalidBuffer;
 	return buffer;
 }
@@ -184,7 +182,7 @@ scroll_page(ZmRun *run, bool forward)
 							  MAIN_FORKNUM,
 							  block,
 							  RBM_NORMAL,
-							  run->strategy);
+							  run->supply.strategy);
 }
 
 static int
@@ -244,7 +242,7 @@ zm_run_next_page(ZmRun *run, ScanDirection direction)
 		catch_up(run);
 		run->buffer = run->scan->scrollable ?
 						  scroll_page(run, ScanDirectionIsForward(direction)) :
-						  stream_page(run);
+						  supply_page(run);
 		if (!BufferIsValid(run->buffer))
 			break;
 
@@ -269,7 +267,6 @@ zm_run_end(ZmRun *run)
 		ReleaseBuffer(run->buffer);
 	if (BufferIsValid(run->ahead))
 		ReleaseBuffer(run->ahead);
-	if (run->stream != NULL)
-		zm_stream_end(run->stream);
+	zm_supply_end(&run->supply);
 	MemoryContextDelete(run->context);
 }

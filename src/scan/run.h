@@ -8,9 +8,9 @@
 #ifndef ZM_RUN_H
 #define ZM_RUN_H
 
-#include "compat/stream.h"
 #include "filter/test.h"
 #include "scan/scan.h"
+#include "scan/supply.h"
 
 #define ZM_NO_EXTENT PG_UINT32_MAX
 
@@ -37,12 +37,12 @@ typedef struct ZmRun
 	struct ZmFrontier *frontier;
 
 	/* Reading pages (run.c and page.c) */
-	BufferAccessStrategy strategy;
-	ZmStream *stream;
-	BlockNumber next_block; /* for the stream, up to "end_block" */
+	ZmSupply supply;
+	BlockNumber next_block; /* for the supply, up to "end_block" */
 	BlockNumber end_block;
 	Buffer ahead;
 	Buffer buffer;
+	Page page;
 	BlockNumber block;
 	TransactionId visible_xmin; /* committed before the snapshot */
 

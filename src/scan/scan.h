@@ -48,6 +48,7 @@ typedef struct ZmScanState
 	List *advisory; /* conditions that the executor tests too */
 
 	/* Nodes above set these before the first row is fetched. */
+	bool hidden; /* from WHERE CURRENT OF, which would read the scan slot */
 	List *probes;
 	List *goals; /* rows that serve none of them may be dropped */
 	ZmAnswerer *answerer;
