@@ -10,15 +10,44 @@ MODULE_big = zonemap
 OBJS := $(patsubst $(top)%.c,%.o,$(sort $(wildcard $(top)src/*.c $(top)src/*/*.c)))
 PG_CPPFLAGS = -I$(top)src
 
-REGRESS := setup $(filter-out setup,$(sort $(basename $(notdir $(wildcard $(top)sql/*.sql)))))
+names = $(sort $(basename $(notdir $(wildcard $(top)$(1)))))
+REGRESS := setup $(filter-out setup,$(call names,sql/*.sql))
 REGRESS_OPTS = --encoding=UTF8
+ISOLATION := $(call names,test/isolation/specs/*.spec)
+ISOLATION_OPTS = --inputdir=$(top)test/isolation --load-extension=zonemap
+PROVE_TESTS = $(top)test/t/*.pl
+PROVE_FLAGS = -I $(top)test/t/lib
 
+# These install what they need, PGXS included, so they must work without it.
+STANDALONE = demo test test-core bench lint dist
+
+ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | folders
+endif
 
-.PHONY: folders
+.PHONY: folders $(STANDALONE)
+
 folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
+
+demo:
+	@$(top)test/demo
+
+test:
+	@$(top)test/run
+
+test-core:
+	@$(top)test/run core
+
+bench:
+	@$(top)test/bench/all
+
+lint:
+	@$(top)test/lint
+
+dist:
+	git -C $(top) archive --prefix=zonemap-$(EXTVERSION)/ -o $(CURDIR)/zonemap-$(EXTVERSION).tar.gz HEAD

@@ -1,0 +1,1 @@
+CREATE INDEX ON log USING brin (logged_at) WITH (pages_per_range = :pages);

@@ -1,0 +1,1 @@
+CREATE INDEX ON log (logged_at);

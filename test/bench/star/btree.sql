@@ -1,0 +1,2 @@
+CREATE INDEX ON shipments (id);
+CREATE INDEX ON shipments (day);

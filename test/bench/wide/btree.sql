@@ -1,0 +1,2 @@
+CREATE INDEX ON answers (id);
+CREATE INDEX ON answers (taken_at);
