@@ -60,6 +60,8 @@ zm_routine_init(void)
 	zm_routine.tuple_insert = zm_tuple_insert;
 	zm_routine.tuple_insert_speculative = zm_tuple_insert_speculative;
 	zm_routine.multi_insert = zm_multi_insert;
+	Assert(zm_routine.finish_bulk_insert == NULL);
+	zm_routine.finish_bulk_insert = zm_finish_bulk_insert;
 	zm_routine.tuple_delete = zm_tuple_delete;
 	zm_routine.tuple_update = zm_tuple_update;
 	zm_routine.relation_copy_for_cluster = zm_copy_for_cluster;

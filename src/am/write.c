@@ -64,6 +64,12 @@ zm_multi_insert(Relation rel, TupleTableSlot **slots, int nslots, CommandId cid,
 	after_insert(rel, slots, nslots);
 }
 
+void
+zm_finish_bulk_insert(Relation rel, int options)
+{
+	zm_writer_finish_load(rel);
+}
+
 TM_Result
 zm_tuple_delete(Relation rel, ItemPointer tid, CommandId cid, Snapshot snapshot,
 				Snapshot crosscheck, bool wait, TM_FailureData *failure,

@@ -17,6 +17,7 @@ extern void zm_tuple_insert_speculative(Relation rel, TupleTableSlot *slot,
 extern void zm_multi_insert(Relation rel, TupleTableSlot **slots, int nslots,
 							CommandId cid, int options,
 							BulkInsertState bistate);
+extern void zm_finish_bulk_insert(Relation rel, int options);
 extern TM_Result zm_tuple_delete(Relation rel, ItemPointer tid, CommandId cid,
 								 Snapshot snapshot, Snapshot crosscheck,
 								 bool wait, TM_FailureData *failure,

@@ -22,6 +22,12 @@
 /* An idle connection can keep a page half full; wait for it this many extents. */
 #define PATIENCE 4
 
+/* A load that has filled this many extents can afford to seal its last too. */
+#define LARGE_LOAD 4
+
+/* Heap extends a table by up to this many blocks ahead of a load. */
+#define MAX_BLOCKS_AHEAD 64
+
 #define NO_EXTENT PG_UINT32_MAX
 
 /*
@@ -36,6 +42,7 @@ typedef struct Writer
 	uint32 inexact_extent; /* none of the entries above it is exact */
 	uint32 extent_blocks;  /* zero if there is no map */
 	uint32 target_extent;  /* where heap last placed a tuple for us */
+	uint32 extents_left;   /* by this backend, since its last load ended */
 	ZmColumns columns;
 } Writer;
 
@@ -320,6 +327,7 @@ zm_writer_advance(Relation rel, ItemPointer tid)
 	if (extent == previous)
 		return;
 	writer->target_extent = extent;
+	writer->extents_left++;
 
 	if (previous != NO_EXTENT)
 		seal_if_needed(rel, writer, previous, ZM_SEAL_IF_FULL);
@@ -329,6 +337,25 @@ zm_writer_advance(Relation rel, ItemPointer tid)
 		seal_if_needed(rel, writer, extent - 1, ZM_SEAL_IF_FULL);
 	if (extent >= PATIENCE)
 		seal_if_needed(rel, writer, extent - PATIENCE, ZM_SEAL_ANYWAY);
+}
+
+/* A load has ended.  Seal its last extent, and the empty ones made ahead of it. */
+void
+zm_writer_finish_load(Relation rel)
+{
+	Writer *writer = rel->rd_amcache;
+	uint32 end;
+
+	if (writer == NULL || writer->extent_blocks == 0)
+		return;
+
+	end = writer->target_extent + MAX_BLOCKS_AHEAD / writer->extent_blocks + 2;
+	if (writer->extents_left > LARGE_LOAD)
+	{
+		for (uint32 extent = writer->target_extent; extent < end; extent++)
+			seal_if_needed(rel, writer, extent, ZM_SEAL_ANYWAY);
+	}
+	writer->extents_left = 0;
 }
 
 /* Make every entry unknown, after writes that may have bypassed the map. */

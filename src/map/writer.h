@@ -11,6 +11,7 @@
 extern void zm_writer_add(Relation rel, TupleTableSlot **rows, int n);
 extern void zm_writer_remove(Relation rel, ItemPointer tid);
 extern void zm_writer_advance(Relation rel, ItemPointer tid);
+extern void zm_writer_finish_load(Relation rel);
 extern void zm_writer_distrust_map(Relation rel);
 
 #endif
