@@ -25,17 +25,14 @@
 #include "commands/explain_format.h"
 #include "commands/explain_state.h"
 #define zm_vacuum_delay_point() vacuum_delay_point(false)
-#define zm_is_right_semi_join(type) ((type) == JOIN_RIGHT_SEMI)
 #define zm_row_compare_strategy(expr) ((int) (expr)->cmptype)
 #else
 #define zm_vacuum_delay_point() vacuum_delay_point()
-#define zm_is_right_semi_join(type) false
 #define zm_row_compare_strategy(expr) ((int) (expr)->rctype)
 #endif
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
-#define zm_is_right_anti_join(type) ((type) == JOIN_RIGHT_ANTI)
 #define zm_pgstat_returned(rel) ((rel)->pgstat_info->counts.tuples_returned)
 #define zm_group_clause(root) ((root)->processed_groupClause)
 #define zm_relation_locator(rel) ((rel)->rd_locator)
@@ -43,13 +40,25 @@
 	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
 #else
 typedef bool TU_UpdateIndexes;
-#define zm_is_right_anti_join(type) false
 #define zm_pgstat_returned(rel) ((rel)->pgstat_info->t_counts.t_tuples_returned)
 #define zm_group_clause(root) ((root)->parse->groupClause)
 #define zm_relation_locator(rel) ((rel)->rd_node)
 #define zm_tuplesort_next_datum(sort, value, isnull) \
 	tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif
+
+/* Right anti joins came in 16, and right semi joins in 18. */
+static inline bool
+zm_is_right_semi_or_anti_join(JoinType type)
+{
+#if PG_VERSION_NUM >= 180000
+	return type == JOIN_RIGHT_ANTI || type == JOIN_RIGHT_SEMI;
+#elif PG_VERSION_NUM >= 160000
+	return type == JOIN_RIGHT_ANTI;
+#else
+	return false;
+#endif
+}
 
 extern bool zm_collation_is_bytewise(Oid collation);
 extern Buffer zm_extend_relation(Relation rel);

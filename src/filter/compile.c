@@ -486,7 +486,7 @@ ZmTest *
 zm_compile(ZmCompiler *compiler, Expr *condition)
 {
 	compiler->unusable = NULL;
-	compiler->deferred = compiler->inexact = false;
+	compiler->deferred = compiler->inexact = compiler->computes = false;
 	compiler->columns = NULL;
 	return compile(compiler, condition, (ZmSense){0}, 0);
 }

@@ -20,6 +20,7 @@ typedef struct ZmCompiler
 	bool deferred;		  /* an operand has no value yet */
 	bool inexact;		  /* keys cannot tell some rows apart */
 
+	bool computes; /* it has a function of a column, which could raise an error */
 	Bitmapset *columns; /* that the understood parts test */
 	Bitmapset *awaited; /* parameters whose subplans have yet to run */
 } ZmCompiler;

@@ -196,7 +196,7 @@ static int
 select_with_nulls(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 {
 	bool fails[MaxHeapTuplesPerPage] = {0};
-	ZmRow valued[MaxHeapTuplesPerPage];
+	ZmRow valued[MaxHeapTuplesPerPage] = {0};
 	int nvalued = zm_batch_locate_values(batch, test->attnum, rows, n, valued);
 
 	mark_rows(fails, valued, nvalued, true);
@@ -208,7 +208,7 @@ static int
 select_any(List *arms, ZmBatch *batch, ZmRow *rows, int n)
 {
 	bool passes[MaxHeapTuplesPerPage] = {0};
-	ZmRow rest[MaxHeapTuplesPerPage];
+	ZmRow rest[MaxHeapTuplesPerPage] = {0};
 	ListCell *cell;
 
 	foreach(cell, arms)

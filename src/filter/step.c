@@ -17,6 +17,7 @@
 #include "utils/date.h"
 #include "utils/datetime.h"
 #include "utils/float.h"
+#include "utils/fmgrprotos.h"
 
 #include "filter/step.h"
 #include "key/key.h"
@@ -115,13 +116,13 @@ apply_to_timestamp(const ZmStep *step, int64 timestamp)
 	if (step->kind == ZM_STEP_TO_DATE)
 		return (int64) floor_divide(timestamp, USECS_PER_DAY);
 
-	Assert(step->kind == ZM_STEP_MONTHS);
+	Assert(step->kind == ZM_STEP_MONTHS && step->amount > 0);
 	split_date((int64) floor_divide(timestamp, USECS_PER_DAY), &year, &month);
 	month -= (month - 1) % (int) step->amount;
 	return (date2j(year, month, 1) - POSTGRES_EPOCH_JDATE) * USECS_PER_DAY;
 }
 
-/* Not for the changes of time zone */
+/* Not for the changes of time zone, or for a step with slack */
 int64
 zm_step_apply(const ZmStep *step, int64 key)
 {
@@ -135,6 +136,11 @@ zm_step_apply(const ZmStep *step, int64 key)
 			return clamp((int128) key + step->amount,
 						 PG_INT64_MIN,
 						 PG_INT64_MAX);
+		case ZM_STEP_ADD_FLOAT:
+			return zm_key_of_double(zm_double_of_key(key) +
+									zm_double_of_key(step->amount));
+		case ZM_STEP_TO_FLOAT4:
+			return zm_key_of_double((float4) zm_double_of_key(key));
 		case ZM_STEP_SHIFT:
 			return zm_timestamp_shift(key, step->amount);
 		case ZM_STEP_ADD_DAYS:
@@ -260,6 +266,20 @@ invert_zone_change(ZmStepKind kind, int64 bound, bool upper, bool *inexact)
 	return zm_timestamp_shift(bound, upper ? offsets.hi : offsets.lo);
 }
 
+/* Round outwards at each turn, since a numeric's key may have lost digits. */
+static int64
+subtract_numeric(int64 bound, int64 amount, bool upper)
+{
+	Datum difference;
+
+	if (bound <= -ZM_DECIMAL_KEY_INFINITY || bound >= ZM_DECIMAL_KEY_INFINITY)
+		return bound;
+	difference = DirectFunctionCall2(numeric_sub,
+									 zm_decimal_of_key(bound, upper),
+									 zm_decimal_of_key(amount, !upper));
+	return zm_value_of_datum(ZM_ENCODING_NUMERIC, difference).key;
+}
+
 static ZmRange
 invert_range(const ZmStep *step, ZmRange results, bool *inexact)
 {
@@ -272,6 +292,9 @@ invert_range(const ZmStep *step, ZmRange results, bool *inexact)
 					 invert_zone_change(step->kind, results.hi, true, inexact)};
 
 	*inexact |= step->slack != 0;
+	if (step->kind == ZM_STEP_ADD_NUMERIC)
+		return (ZmRange){subtract_numeric(results.lo, step->amount, false),
+						 subtract_numeric(results.hi, step->amount, true)};
 	if (step->kind == ZM_STEP_SHIFT)
 		return (ZmRange){zm_timestamp_shift(results.lo,
 											-step->amount - step->slack),

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <float.h>
+
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -84,6 +86,16 @@ const ZmFunction zm_functions[] = {
 	MINUS(F_INT82MI, ZM_DO_ADD),
 	MINUS(F_INT84MI, ZM_DO_ADD),
 	MINUS(F_INT8MI, ZM_DO_ADD),
+	PLUS(F_FLOAT4PL, ZM_DO_ADD_FLOAT, ZM_DO_TO_FLOAT4),
+	PLUS(F_FLOAT48PL, ZM_DO_ADD_FLOAT),
+	PLUS(F_FLOAT84PL, ZM_DO_ADD_FLOAT),
+	PLUS(F_FLOAT8PL, ZM_DO_ADD_FLOAT),
+	MINUS(F_FLOAT4MI, ZM_DO_ADD_FLOAT, ZM_DO_TO_FLOAT4),
+	MINUS(F_FLOAT48MI, ZM_DO_ADD_FLOAT),
+	MINUS(F_FLOAT84MI, ZM_DO_ADD_FLOAT),
+	MINUS(F_FLOAT8MI, ZM_DO_ADD_FLOAT),
+	PLUS(F_NUMERIC_ADD, ZM_DO_ADD_NUMERIC),
+	MINUS(F_NUMERIC_SUB, ZM_DO_ADD_NUMERIC),
 	OF_FIRST(F_DATE_PLI, ZM_DO_ADD_DAYS),
 	MINUS(F_DATE_MII, ZM_DO_ADD_DAYS),
 	OF_FIRST(F_DATE_PL_INTERVAL, ZM_DO_FROM_DATE, ADD_INTERVAL),
@@ -138,10 +150,13 @@ function_of(Expr *expr, List **args)
 	else
 		return NULL;
 
+	/* The cast from smallint to oid is int4() with another result type. */
 	for (int i = 0; i < zm_nfunctions; i++)
 	{
 		if (zm_functions[i].oid == oid)
-			return &zm_functions[i];
+			return exprType((Node *) expr) == get_func_rettype(oid) ?
+					   &zm_functions[i] :
+					   NULL;
 	}
 	return NULL;
 }
@@ -238,26 +253,44 @@ interval_step(ZmAction action, const Operands *operands)
 	return step;
 }
 
+/* For all of these types, the key of -x is minus the key of x. */
+static ZmStep
+addition_step(ZmStepKind kind, const Operands *operands, int64 largest)
+{
+	int64 key = zm_value_of_datum(zm_type_lookup(operands->type)->encoding,
+								  operands->values[0])
+					.key;
+
+	if (key > largest || key < -largest)
+		return (ZmStep){ZM_STEP_NONE};
+	return (ZmStep){kind,
+					operands->sign * key,
+					.slack = kind == ZM_STEP_ADD_NUMERIC};
+}
+
 /* Gives ZM_STEP_NONE if the operands are not of a kind that we handle. */
 static ZmStep
 step_of(ZmAction action, const Operands *operands, const ZmSubject *subject)
 {
 	bool after_year = subject->nsteps > 0 &&
 					  subject->steps[subject->nsteps - 1].kind == ZM_STEP_YEAR;
-	int64 amount;
 
 	switch (action)
 	{
 		case ZM_DO_ADD:
+			return addition_step(ZM_STEP_ADD, operands, PG_INT64_MAX);
 		case ZM_DO_ADD_DAYS:
-			amount = zm_value_of_datum(zm_type_lookup(operands->type)->encoding,
-									   operands->values[0])
-						 .key;
-			if (amount == PG_INT64_MIN)
-				return (ZmStep){ZM_STEP_NONE};
-			return (ZmStep){action == ZM_DO_ADD ? ZM_STEP_ADD :
-												  ZM_STEP_ADD_DAYS,
-							operands->sign * amount};
+			return addition_step(ZM_STEP_ADD_DAYS, operands, PG_INT64_MAX);
+		case ZM_DO_ADD_FLOAT:
+			return addition_step(ZM_STEP_ADD_FLOAT,
+								 operands,
+								 zm_key_of_double(DBL_MAX));
+		case ZM_DO_ADD_NUMERIC:
+			return addition_step(ZM_STEP_ADD_NUMERIC,
+								 operands,
+								 ZM_DECIMAL_KEY_INFINITY - 2);
+		case ZM_DO_TO_FLOAT4:
+			return (ZmStep){ZM_STEP_TO_FLOAT4};
 		case ZM_DO_ADD_CALENDAR:
 		case ZM_DO_ADD_TIME:
 		case ZM_DO_BIN:
@@ -328,6 +361,7 @@ parse_call(ZmCompiler *compiler, const ZmFunction *function, List *args,
 			return false;
 		zm_subject_add_step(subject, step);
 	}
+	compiler->computes = true;
 	return true;
 }
 

@@ -27,6 +27,8 @@ typedef enum ZmAction
 	ZM_DO_NOTHING,
 	ZM_DO_ADD,
 	ZM_DO_ADD_DAYS,
+	ZM_DO_ADD_FLOAT,
+	ZM_DO_ADD_NUMERIC,
 	ZM_DO_ADD_CALENDAR, /* an interval's months and days */
 	ZM_DO_ADD_TIME,		/* and the rest of it */
 	ZM_DO_TRUNCATE,
@@ -36,6 +38,7 @@ typedef enum ZmAction
 	ZM_DO_FROM_DATE,
 	ZM_DO_TO_NUMERIC,
 	ZM_DO_TO_FLOAT,
+	ZM_DO_TO_FLOAT4,
 	ZM_DO_TO_LOCAL,
 	ZM_DO_TO_UTC
 } ZmAction;
@@ -46,7 +49,7 @@ typedef enum ZmAction
 typedef struct ZmFunction
 {
 	Oid oid;
-	int8 argument; /* which one is the subject; the others are operands */
+	int argument; /* which one is the subject; the others are operands */
 	bool subtracts;
 	uint8 actions[ZM_MAX_ACTIONS];
 } ZmFunction;

@@ -16,6 +16,10 @@
 #define INT128_DIGITS 10
 #define CARRY_DIGITS 5
 
+#define LARGEST_EXACT_KEY \
+	(INT64CONST(255) << ZM_DECIMAL_KEY_SHIFT | INT64CONST(9999999999999999) \
+												   << 1)
+
 static const int powers_of_ten[] = {1, 10, 100, 1000};
 
 /* Describe value / 10000^fraction, with "digits" as the storage. */
@@ -59,6 +63,10 @@ zm_decimal_of_key(int64 key, bool round_up)
 	magnitude = key < 0 ? -key : key;
 	if (magnitude & 1 && magnitude < ZM_DECIMAL_KEY_NAN)
 		magnitude += round_up == (key > 0) ? 1 : -1;
+
+	/* Keys above the largest exact one stand for all that is larger. */
+	if (magnitude < ZM_DECIMAL_KEY_INFINITY)
+		magnitude = Min(magnitude, LARGEST_EXACT_KEY);
 
 	if (magnitude > ZM_DECIMAL_KEY_INFINITY)
 		text = "NaN";

@@ -160,6 +160,7 @@ zm_decimal_sum_add(ZmDecimalSum *sum, const ZmDecimal *term,
 				 sum->weight - term->weight + term->ndigits > sum->nplaces))
 		zm_decimal_sum_reserve(sum, term->weight, term->ndigits, context);
 
+	Assert(sum->places != NULL);
 	places = sum->places + (sum->weight - term->weight);
 	for (int i = 0; i < term->ndigits; i++)
 		places[i] += sign * zm_decimal_digit(term, i);

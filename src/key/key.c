@@ -29,14 +29,17 @@ zm_key_of_double(double value)
 	return bits < 0 ? -(bits & PG_INT64_MAX) : bits;
 }
 
-static double
-double_of_key(int64 key)
+/* Keys below that of -Infinity, which no value has, give -Infinity. */
+double
+zm_double_of_key(int64 key)
 {
 	uint64 bits = key < 0 ? -(uint64) key | SIGN_BIT : (uint64) key;
 	double value;
 
 	memcpy(&value, &bits, sizeof(value));
-	return value;
+	return key < 0 && (isnan(value) || key == PG_INT64_MIN) ?
+			   -get_float8_infinity() :
+			   value;
 }
 
 /* The span that interval_cmp compares, clamped */
@@ -255,9 +258,9 @@ zm_datum_of_key(ZmEncoding encoding, int64 key, bool round_up)
 		case ZM_ENCODING_UINT64:
 			return UInt64GetDatum((uint64) key ^ SIGN_BIT);
 		case ZM_ENCODING_FLOAT4:
-			return Float4GetDatum((float4) double_of_key(key));
+			return Float4GetDatum((float4) zm_double_of_key(key));
 		case ZM_ENCODING_FLOAT8:
-			return Float8GetDatum(double_of_key(key));
+			return Float8GetDatum(zm_double_of_key(key));
 		case ZM_ENCODING_NUMERIC:
 			return zm_decimal_of_key(key, round_up);
 		case ZM_ENCODING_INTERVAL:

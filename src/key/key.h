@@ -35,12 +35,14 @@ extern ZmValue zm_value_of_datum(ZmEncoding encoding, Datum datum);
 extern bool zm_encoding_is_varlena(ZmEncoding encoding);
 extern bool zm_key_is_exact(ZmEncoding encoding, int64 key);
 extern int64 zm_key_of_double(double value);
+extern double zm_double_of_key(int64 key);
 extern Datum zm_datum_of_key(ZmEncoding encoding, int64 key, bool round_up);
 
 /* Is a varlena stored plain with a one-byte header, as most are? */
 static inline bool
 zm_is_short(const char *stored)
 {
+	Assert(stored != NULL);
 	return VARATT_IS_1B(stored) && !VARATT_IS_1B_E(stored);
 }
 
@@ -159,7 +161,7 @@ zm_hash_key(uint64 key)
 static pg_attribute_always_inline uint64
 zm_hash_string(ZmString string)
 {
-	uint64 hash = (uint64) string.length << 56;
+	uint64 hash = (uint64) string.length * (UINT64CONST(1) << 56);
 
 	for (int i = 0; i + 8 < string.length; i += 8)
 		hash = zm_hash_key(hash ^ zm_load64(string.data + i));

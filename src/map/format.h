@@ -119,6 +119,7 @@ typedef struct ZmZone
 static inline uint32
 zm_zone_span(int level)
 {
+	Assert(level >= 0 && level <= ZM_MAX_HEIGHT);
 	return 1U << (level * ZM_FANOUT_BITS);
 }
 

@@ -41,7 +41,7 @@ parts_equal(const ZmKeyPart *a, const ZmKeyPart *b, int n)
 	for (int i = 0; i < n; i++)
 	{
 		if (a[i].word != b[i].word || a[i].extra != b[i].extra ||
-			(a[i].data != NULL &&
+			(a[i].data != NULL && b[i].data != NULL &&
 			 memcmp(a[i].data, b[i].data, part_length(&a[i])) != 0))
 			return false;
 	}

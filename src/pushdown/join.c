@@ -63,7 +63,7 @@ typedef struct Link
 static Size
 memory_third(const JoinTap *tap)
 {
-	return (Size) work_mem * 1024 / 3 / list_length(tap->keys);
+	return (Size) work_mem * 1024 / 3 / Max(list_length(tap->keys), 1);
 }
 
 static bool

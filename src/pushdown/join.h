@@ -15,7 +15,7 @@ static inline bool
 zm_join_drops_unmatched(JoinType type)
 {
 	return type == JOIN_INNER || type == JOIN_SEMI || type == JOIN_RIGHT ||
-		   zm_is_right_anti_join(type) || zm_is_right_semi_join(type);
+		   zm_is_right_semi_or_anti_join(type);
 }
 
 #endif

@@ -39,10 +39,15 @@ classify(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause,
 	{
 		ZmTest *test = zm_compile(&compiler, clause->clause);
 
-		/* The executor might run its subquery out of turn; see operand.c. */
+		/*
+		 * The scan falls back on the real expression where its test is not exact,
+		 * and does so before the residual conditions.  So whatever could raise an
+		 * error that one of those would have prevented must keep its place.
+		 */
 		reason = compiler.unusable;
-		if (reason == NULL && compiler.deferred && quals->residual != NIL)
-			reason = "its operand must wait for an earlier condition";
+		if (reason == NULL && (compiler.deferred || compiler.computes) &&
+			quals->residual != NIL)
+			reason = "it must wait for an earlier condition";
 
 		if (reason == NULL)
 			quals->complete = lappend(quals->complete, clause);
