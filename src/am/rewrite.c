@@ -282,7 +282,7 @@ zm_copy_for_cluster(Relation old_table, Relation new_table, Relation old_index,
 															 tups_vacuumed,
 															 tups_recently_dead);
 
-	zm_map_summarize(new_table, false, strategy, &sealed);
+	zm_map_summarize(new_table, false, oldest_xmin, strategy, &sealed);
 	FreeAccessStrategy(strategy);
 }
 

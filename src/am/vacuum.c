@@ -97,7 +97,11 @@ zm_vacuum(Relation rel, VacuumParams *params, BufferAccessStrategy strategy)
 	if (zm_vacuum_in_failsafe(rel))
 		return;
 
-	state = zm_map_summarize(rel, false, strategy, &sealed);
+	state = zm_map_summarize(rel,
+							 false,
+							 GetOldestNonRemovableTransactionId(rel),
+							 strategy,
+							 &sealed);
 	zm_report_map_state(rel, state, WARNING);
 	zm_hide_small_holes(rel);
 

@@ -7,6 +7,7 @@
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "storage/lmgr.h"
+#include "storage/procarray.h"
 #include "utils/array.h"
 
 #include "am/placement.h"
@@ -24,7 +25,12 @@ summarize_table(Relation table, bool rebuild)
 {
 	BufferAccessStrategy strategy = GetAccessStrategy(BAS_BULKREAD);
 	uint64 sealed = 0;
-	ZmMapState state = zm_map_summarize(table, rebuild, strategy, &sealed);
+	ZmMapState state = zm_map_summarize(table,
+										rebuild,
+										GetOldestNonRemovableTransactionId(
+											table),
+										strategy,
+										&sealed);
 
 	zm_report_map_state(table, state, ERROR);
 	zm_hide_small_holes(table);

@@ -16,6 +16,7 @@
 #define INT128_DIGITS 10
 #define CARRY_DIGITS 5
 
+#define SMALLEST_EXACT_KEY (INT64CONST(1000000000000) << 1)
 #define LARGEST_EXACT_KEY \
 	(INT64CONST(255) << ZM_DECIMAL_KEY_SHIFT | INT64CONST(9999999999999999) \
 												   << 1)
@@ -64,9 +65,9 @@ zm_decimal_of_key(int64 key, bool round_up)
 	if (magnitude & 1 && magnitude < ZM_DECIMAL_KEY_NAN)
 		magnitude += round_up == (key > 0) ? 1 : -1;
 
-	/* Keys above the largest exact one stand for all that is larger. */
-	if (magnitude < ZM_DECIMAL_KEY_INFINITY)
-		magnitude = Min(magnitude, LARGEST_EXACT_KEY);
+	/* One key stands for all values too small for a key, and one for too large. */
+	if (magnitude > 0 && magnitude < ZM_DECIMAL_KEY_INFINITY)
+		magnitude = Max(Min(magnitude, LARGEST_EXACT_KEY), SMALLEST_EXACT_KEY);
 
 	if (magnitude > ZM_DECIMAL_KEY_INFINITY)
 		text = "NaN";

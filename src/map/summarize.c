@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include "storage/procarray.h"
-
 #include "compat/compat.h"
 #include "map/seal.h"
 #include "map/summarize.h"
@@ -110,11 +108,13 @@ summarize_zone(Pass *pass, ZmZone zone)
  * Seal every zone that is not exact, or with "rebuild" every zone, replacing
  * damaged pages.  Adds the number of extents read to *sealed.
  *
- * The caller holds at least ShareUpdateExclusiveLock.
+ * The caller holds at least ShareUpdateExclusiveLock.  Every snapshot must see the
+ * transactions before "horizon".  For a rewrite that is the old table's: core takes
+ * the new one to be visible to no other backend.
  */
 ZmMapState
-zm_map_summarize(Relation rel, bool rebuild, BufferAccessStrategy strategy,
-				 uint64 *sealed)
+zm_map_summarize(Relation rel, bool rebuild, TransactionId horizon,
+				 BufferAccessStrategy strategy, uint64 *sealed)
 {
 	ZmColumns columns;
 	ZmMetaPage meta;
@@ -135,7 +135,7 @@ zm_map_summarize(Relation rel, bool rebuild, BufferAccessStrategy strategy,
 							 .columns = &columns,
 							 .extent_blocks = meta.id.extent_blocks,
 							 .mode = ZM_SEAL_EXACT,
-							 .horizon = GetOldestNonRemovableTransactionId(rel),
+							 .horizon = horizon,
 							 .strategy = strategy};
 
 	/* A table of one extent is not worth more than the metapage. */

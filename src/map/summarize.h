@@ -9,6 +9,7 @@
 
 extern void zm_map_start(Relation rel);
 extern ZmMapState zm_map_summarize(Relation rel, bool rebuild,
+								   TransactionId horizon,
 								   BufferAccessStrategy strategy,
 								   uint64 *sealed);
 extern const char *zm_map_state_problem(ZmMapState state);
