@@ -44,7 +44,12 @@ def function_of(rng: Random, kind: Kind) -> tuple[str, Kind]:
         else:
             choices += [(shift, name), (bucket(rng, name), name), (bucket(rng, name), name)]
     elif kind.family in ('float', 'numeric'):
-        choices = [('({})::float8', 'float8'), ('(- {})', name)]
+        amount = kind.literal(rng.choice(('1', '0.1', '-2.555', '1e10', '1e-20', '1e18', rng.choice(kind.edges))))
+        choices = [(form, name) for form in (f'({{}} + {amount})', f'({amount} + {{}})', f'({{}} - {amount})',
+                                             f'({amount} - {{}})', '(- {})')]
+        choices.append(('({})::float8', 'float8'))
+        if name == 'float4':
+            choices.append((f'({{}} {rng.choice("+-")} {amount}::float8)', 'float8'))
     elif kind.family in ('text', 'linguistic', 'caseless', 'bpchar'):
         choices = [('({})::text', 'text'), ('({})::varchar', 'varchar'), ('({})::bpchar', 'bpchar')]
     template, result = rng.choice(choices)
@@ -83,7 +88,7 @@ class Conditions:
 
     def subject(self, column: Column) -> tuple[str, Kind]:
         template, kind = '{}', column.kind
-        while self.may_raise and self.rng.random() < (0.45 if kind.family == 'datetime' else 0.2):
+        while self.may_raise and self.rng.random() < {'datetime': 0.45, 'float': 0.35}.get(kind.family, 0.25):
             outer, kind = function_of(self.rng, kind)
             template = outer.replace('{}', template)
         return template, kind
@@ -203,6 +208,7 @@ class Conditions:
         """A condition that keeps a few neighbouring rows"""
         column = table.id_column()
         width = self.rng.choice((5, 40, 150))
-        low, high = (self.operand(lambda distance=distance: column.at(column.layout(self.rng, self.position + distance)),
-                                  'int4') for distance in (-width, width))
-        return f'{alias}.id BETWEEN {low} AND {high}'
+
+        def end(distance: int) -> str:
+            return self.operand(lambda: column.at(column.layout(self.rng, self.position + distance)), 'int4')
+        return f'{alias}.id BETWEEN {end(-width)} AND {end(width)}'

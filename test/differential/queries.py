@@ -113,12 +113,8 @@ def build_side(schema: Schema, maker: Conditions, alias: str) -> tuple[str, str,
     keys = join_keys(schema, maker, table)
     operator = 'IS NOT DISTINCT FROM' if table is schema.small and rng.random() < 0.02 else '='
     condition = maker.narrow(table, alias) if rng.random() < 0.6 else maker.condition(table, alias)
-    source = f'{SIDE}.{table.name}'
-    if rng.random() < 0.06:
-        # Wide rows fill work_mem, which makes the join take several batches.
-        source = f"(SELECT *, repeat(md5(id::text), 60) AS ballast FROM {source} OFFSET 0)"
-        return f'{source} {alias}', 'true', f'f.id = {alias}.id AND f.pad <> {alias}.ballast'
-    return f'{source} {alias}', condition, ' AND '.join(f'f.{key} {operator} {alias}.{key}' for key in keys)
+    on = ' AND '.join(f'f.{key} {operator} {alias}.{key}' for key in keys)
+    return f'{SIDE}.{table.name} {alias}', condition, on
 
 
 def probe_side(schema: Schema, maker: Conditions) -> str:
@@ -157,13 +153,24 @@ def join(schema: Schema, maker: Conditions) -> Query:
         if kind.endswith('EXISTS'):
             conditions.append(f'{kind} (SELECT FROM {table} WHERE {on} AND ({condition}))')
             continue
-        if kind == 'unique':
+        if kind == 'unique' or (kind == 'FULL JOIN' and 'DISTINCT' in on):
             kind, on = 'JOIN', f'f.id = {alias}.id'
         source += f' {kind} (SELECT * FROM {table} WHERE {condition}) {alias} ON {on}'
         ids.append(f'{alias}.id')
     digest = ' # '.join(f'hashint4(coalesce({name}, 0) + {n})' for n, name in enumerate(ids))
     targets = rng.choice((f'count(*), sum({digest})', f'count(*), sum({digest})', totals(maker, schema.fact)))
     return Query(f'SELECT {targets} FROM {source} WHERE ({") AND (".join(conditions)})')
+
+
+def wide_join(schema: Schema, maker: Conditions) -> Query:
+    """Both sides are many padded rows, which take several batches when work_mem is small."""
+    rng = maker.rng
+    key = join_keys(schema, maker, schema.other)[0]
+    return Query(f'SELECT count(*), sum(a.id), sum(b.id), sum(f.id), max(a.pad || b.pad) FROM {SIDE}.other a '
+                 f'{rng.choice(("", "", "LEFT ", "RIGHT "))}JOIN {SIDE}.other b '
+                 f'ON a.id = b.id + {rng.choice((0, 0, 200))} AND a.{key} = b.{key} '
+                 f'{rng.choice(("", "LEFT "))}JOIN {SIDE}.fact f ON f.id = a.id '
+                 f'WHERE b.id > {maker.operand(lambda: str(rng.randrange(300)), "int4")}')
 
 
 def lateral(schema: Schema, maker: Conditions) -> Query:
@@ -176,5 +183,7 @@ def lateral(schema: Schema, maker: Conditions) -> Query:
                  f'WHERE s.id % {schema.small.size // 4} = {rng.randrange(5)}')
 
 
-SHAPES: dict[Callable[[Schema, Conditions], Query], int] = {
+Shapes = dict[Callable[[Schema, Conditions], Query], int]  # each with its weight
+
+SHAPES: Shapes = {
     filtered: 36, join: 18, top: 14, aggregate: 16, extremes: 7, grouped: 7, lateral: 2}

@@ -111,7 +111,7 @@ class Schema:
              (rng.randint(2, 5), 3000, 100, 150), (4, rng.choice((1, 40, 120)), 10, 60)], [12, 2, 2, 1, 1])[0]
         self.fact = Table('fact', [self.new_column() for _ in range(width)], size, fillfactor, padding)
         shared = self.fact.columns[:8]
-        self.other = Table('other', [column.relative(rng) for column in shared], 600, 10, 60)
+        self.other = Table('other', [column.relative(rng) for column in shared], 600, 30, 400)
         self.small = Table('small', [column.relative(rng) for column in shared], rng.choice((25, 100)), 100, 0)
         self.tables = [self.fact, self.other, self.small]
         if rng.random() < 0.25:

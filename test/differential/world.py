@@ -7,7 +7,7 @@ from typing import Callable
 from changes import Changes
 from conditions import Conditions
 from kinds import TRANSITIONS
-from queries import SHAPES
+from queries import SHAPES, Shapes, join, wide_join
 from schema import Schema, some_position
 from twins import SIDE, Failure, Twins
 
@@ -23,13 +23,14 @@ EVIDENCE = {
     'answered from the map': (r'Answered from Map: [1-9]', ('aggregate', 'extremes', 'grouped'), 0.08),
     'rescanned': (r'ZoneScan.*loops=([2-9]|\d\d)', tuple(shape.__name__ for shape in SHAPES), 0.01),
     'parallel': (r'Parallel Custom Scan', tuple(shape.__name__ for shape in SHAPES), 0.001),
-    'join filter with batches': (r'(?s)Uses Join Filter.*Batches: ([2-9]|\d\d)', ('join',), 0),
-    'join filter with Parallel Hash': (r'(?s)Uses Join Filter.*Parallel Hash', ('join',), 0),
+    'join filter with batches': (r'(?s)Uses Join Filter.*Batches: ([2-9]|\d\d)', ('wide_join',), 0.05),
+    'join filter with Parallel Hash': (r'(?s)Uses Join Filter.*Parallel Hash', ('wide_join',), 0.02),
 }
 
 # A setting, its unusual value, and the share of rounds that have it
 SETTINGS = [
-    ('work_mem', '64', 0.3), ('enable_nestloop', 'off', 0.6), ('enable_mergejoin', 'off', 0.7),
+    ('work_mem', '64', 0.3), ('hash_mem_multiplier', '1', 0.8),
+    ('enable_nestloop', 'off', 0.6), ('enable_mergejoin', 'off', 0.7),
     ('enable_hashjoin', 'off', 0.03), ('enable_hashagg', 'off', 0.1), ('enable_seqscan', 'off', 0.3),
     ('enable_partitionwise_join', 'on', 0.4), ('enable_partitionwise_aggregate', 'on', 0.4),
     ('join_collapse_limit', '1', 0.2), ('plan_cache_mode', 'force_generic_plan', 0.8),
@@ -69,7 +70,7 @@ class World:
             self.counts['raised on heap'] += 1
             return
         self.counts['passed'] += 1
-        if self.rng.randrange(EXPLAIN_EVERY):
+        if shape != 'wide_join' and self.rng.randrange(EXPLAIN_EVERY):
             return
         explain = f'EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) {sql.replace(SIDE, "zonemap")}'
         plan = '\n'.join(line for line, in self.twins.attempt(explain).rows)
@@ -93,17 +94,16 @@ class World:
         arguments = ', '.join(self.arguments(maker))
         self.check(shape, f'EXECUTE {SIDE}_{number}{f" ({arguments})" if arguments else ""}', ordered)
 
-    def query(self) -> None:
+    def query(self, shapes: Shapes) -> None:
         """With constants; prepared, to be run again after other changes; or rescanned with values from outside"""
         rng = self.rng
-        luck = rng.random()
-        if luck < 0.15 and self.prepared:
+        if rng.random() < 0.15 and self.prepared and shapes is SHAPES:
             self.execute(rng.randrange(len(self.prepared)))
             return
-        shape = rng.choices(list(SHAPES), list(SHAPES.values()))[0]
-        maker = Conditions(rng, '${}' if luck < 0.2 else 'v.p{}' if luck < 0.26 else '')
+        shape = rng.choices(list(shapes), list(shapes.values()))[0]
+        maker = Conditions(rng, rng.choices(('', '${}', 'v.p{}'), (86, 6, 8))[0])
         query = shape(self.schema, maker)
-        if luck < 0.2:
+        if maker.parameter == '${}':
             if self.prepare(query.sql, maker):
                 self.prepared.append((shape.__name__, maker, query.ordered))
                 self.execute(len(self.prepared) - 1)
@@ -115,9 +115,9 @@ class World:
         else:
             self.check(shape.__name__, query.sql, query.ordered)
 
-    def queries(self, count: int = QUERIES_PER_ROUND) -> None:
+    def queries(self, count: int = QUERIES_PER_ROUND, shapes: Shapes = SHAPES) -> None:
         for _ in range(count):
-            self.query()
+            self.query(shapes)
 
     def transaction(self) -> None:
         """Queries see their own transaction's writes, and none that were rolled back."""
@@ -154,12 +154,19 @@ class World:
 
     def parallel(self) -> None:
         self.configure(parallel=True)
-        self.queries(8)
+        self.queries(6)
+        self.hash_joins()
+
+    def hash_joins(self) -> None:
+        self.twins.run(f'SET enable_nestloop = off; SET enable_mergejoin = off; SET enable_hashjoin = on; '
+                       f'SET work_mem = {self.rng.choice((64, 64, 4096))}')
+        self.queries(6, {join: 2, wide_join: 1})
 
     def live(self) -> None:
         changes = self.changes
         events = {changes.write: 8, changes.vacuum: 6, self.transaction: 2, self.alter: 2, changes.rewrite: 1.5,
-                  changes.summarize: 1, self.old_snapshot: 0.7, self.parallel: 1.3, changes.index: 0.2}
+                  changes.summarize: 1, self.old_snapshot: 0.7, self.parallel: 1.3, self.hash_joins: 1,
+                  changes.index: 0.2}
         self.twins.run_both(f'DROP SCHEMA IF EXISTS {SIDE} CASCADE; CREATE SCHEMA {SIDE}')
         for table in self.schema.tables:
             changes.create(table)
