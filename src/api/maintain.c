@@ -6,6 +6,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
+#include "commands/tablecmds.h"
 #include "storage/lmgr.h"
 #include "storage/procarray.h"
 #include "utils/array.h"
@@ -121,6 +122,7 @@ groom_table(ZmTarget *target, List *names, bool interleaved)
 		return false;
 	}
 
+	CheckTableNotInUse(target->table, "zonemap_groom");
 	zm_target_close_table(target);
 	LockRelationOid(relid, AccessExclusiveLock);
 	zm_rewrite_in_order(relid, order);

@@ -173,7 +173,9 @@ report_nothing_usable(const ZmTarget *target)
 			(errcode(ERRCODE_WRONG_OBJECT_TYPE),
 			 errmsg("\"%s\" is not a zonemap table", name),
 			 errhint("Convert it with ALTER TABLE %s SET ACCESS METHOD zonemap.",
-					 quote_identifier(name))));
+					 DatumGetCString(DirectFunctionCall1(regclassout,
+														 ObjectIdGetDatum(
+															 target->relid))))));
 }
 
 /* Open the next member as target->table.  Returns false after the last. */

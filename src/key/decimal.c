@@ -120,7 +120,8 @@ zm_decimal_sum_reserve(ZmDecimalSum *sum, int weight, int ndigits,
 
 /* Add value / 10^scale. */
 void
-zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value, int scale)
+zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value, int scale,
+						  MemoryContext context)
 {
 	int16 digits[INT128_DIGITS];
 	int fraction = (scale + 3) / 4;
@@ -130,7 +131,7 @@ zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value, int scale)
 										digits);
 
 	term.scale = scale;
-	zm_decimal_sum_add(sum, &term, CurrentMemoryContext);
+	zm_decimal_sum_add(sum, &term, context);
 }
 
 /* The sum times 10^scale, if that is finite and fits. */

@@ -49,7 +49,7 @@ extern Datum zm_decimal_of_key(int64 key, bool round_up);
 extern void zm_decimal_sum_reserve(ZmDecimalSum *sum, int weight, int ndigits,
 								   MemoryContext context);
 extern void zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value,
-									  int scale);
+									  int scale, MemoryContext context);
 extern bool zm_decimal_sum_to_scaled(const ZmDecimalSum *sum, int64 *value);
 extern void zm_decimal_sum_send(const ZmDecimalSum *sum, StringInfo buf);
 

@@ -57,13 +57,17 @@ static bool
 sum_decimals(ZmSummary *summary, const char **stored, int n)
 {
 	ZmDecimalSum sum = {0};
+	int least_scale = PG_INT32_MAX;
 
 	for (int i = 0; i < n; i++)
 	{
 		ZmDecimal term = zm_decimal_of(stored[i]);
 
 		zm_decimal_sum_add(&sum, &term, CurrentMemoryContext);
+		least_scale = Min(least_scale, term.scale);
 	}
+	if (least_scale == sum.scale)
+		summary->flags |= ZM_SUMMARY_ONE_SCALE;
 	summary->scale = (uint8) sum.scale;
 	return sum.scale <= PG_UINT8_MAX &&
 		   zm_decimal_sum_to_scaled(&sum, &summary->sum);
@@ -109,15 +113,23 @@ static bool
 merge_sums(ZmSummary *result, const ZmSummary *const *parts, int n)
 {
 	ZmDecimalSum sum = {0};
+	bool one_scale = true;
 	bool fits;
 
 	for (int i = 0; i < n; i++)
 	{
 		if (!zm_summary_has(parts[i], ZM_SUMMARY_SUMMED))
 			return false;
+		one_scale &= zm_summary_has(parts[i], ZM_SUMMARY_ONE_SCALE) &&
+					 parts[i]->scale == parts[0]->scale;
 	}
+	if (one_scale)
+		result->flags |= ZM_SUMMARY_ONE_SCALE;
 	for (int i = 0; i < n; i++)
-		zm_decimal_sum_add_scaled(&sum, parts[i]->sum, parts[i]->scale);
+		zm_decimal_sum_add_scaled(&sum,
+								  parts[i]->sum,
+								  parts[i]->scale,
+								  CurrentMemoryContext);
 
 	result->scale = (uint8) sum.scale;
 	fits = zm_decimal_sum_to_scaled(&sum, &result->sum);

@@ -17,9 +17,10 @@
 #define ZM_SUMMARY_SINGLE 0x08 /* admits one string, which the bounds spell */
 #define ZM_SUMMARY_LOOSE 0x10  /* some bound is open, not a value's */
 
-/* These two mean something only while the map entry is exact. */
-#define ZM_SUMMARY_COUNTED 0x20 /* "nulls" is valid */
-#define ZM_SUMMARY_SUMMED 0x40	/* "sum" and "scale" are valid */
+/* These three mean something only while the map entry is exact. */
+#define ZM_SUMMARY_COUNTED 0x20	  /* "nulls" is valid */
+#define ZM_SUMMARY_SUMMED 0x40	  /* "sum" and "scale" are valid */
+#define ZM_SUMMARY_ONE_SCALE 0x80 /* and every numeric value has that scale */
 
 #define ZM_BITMAP_BITS 256
 #define ZM_BOUND_BYTES 56

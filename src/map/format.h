@@ -35,7 +35,7 @@
 
 /* Extents grow with the column count, to keep the map under 2% of the table. */
 #define ZM_MIN_EXTENT_BLOCKS 16
-#define ZM_EXTENT_BLOCKS_PER_GROUP 4
+#define ZM_EXTENT_BLOCKS_PER_GROUP 5
 #define ZM_MAX_EXTENT_BLOCKS (ZM_MAX_GROUPS * ZM_EXTENT_BLOCKS_PER_GROUP)
 
 #define ZM_PAGE_META 1

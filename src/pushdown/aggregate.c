@@ -81,6 +81,8 @@ answer(ZmAnswerer *answerer, ZmReader *reader, ZmZone zone)
 {
 	Aggregator *aggregator = aggregator_of(answerer);
 	ZmGroups *groups = &aggregator->groups;
+	ExprContext *econtext = aggregator->css.ss.ps.ps_ExprContext;
+	BlockNumber block = zm_reader_block_of(reader, zm_zone_first(zone));
 	MemoryContext caller;
 	ZmGroup *group;
 	ListCell *cell;
@@ -91,7 +93,9 @@ answer(ZmAnswerer *answerer, ZmReader *reader, ZmZone zone)
 			0)
 		return;
 
-	caller = MemoryContextSwitchTo(groups->context);
+	/* No batch is being worked on while the scan looks for its next page. */
+	ResetExprContext(econtext);
+	caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 	group = zm_group_of_zone(groups, reader, zone);
 	foreach(cell, aggregator->totals)
 	{
@@ -99,7 +103,9 @@ answer(ZmAnswerer *answerer, ZmReader *reader, ZmZone zone)
 
 		zm_total_add_facts(total,
 						   &group->states[total->index],
-						   zm_reader_facts(reader, total->attnum, zone));
+						   zm_reader_facts(reader, total->attnum, zone),
+						   block,
+						   groups->context);
 	}
 	update_cutoffs(aggregator, group->states);
 	MemoryContextSwitchTo(caller);

@@ -113,6 +113,12 @@ key_suffices(const ZmTotal *total)
 	return total->ranked && zm_encoding_is_reversible(total->encoding);
 }
 
+static inline uint64
+position_of(BlockNumber block, ZmRow row)
+{
+	return (uint64) block << 16 | row;
+}
+
 static inline bool
 is_better(const ZmTotal *total, int64 key, int64 than)
 {
@@ -188,8 +194,8 @@ add_extremes(ZmTotal *total, const ZmInput *input, const ZmRow *rows, int n)
 								  .value = zm_batch_datum(batch,
 														  total->attnum,
 														  batch->stored[i]),
-								  .position = (uint64) input->block << 16 |
-											  rows[i]},
+								  .position = position_of(input->block,
+														  rows[i])},
 						input->state_context);
 	}
 }
@@ -303,16 +309,22 @@ zm_total_can_add_facts(const ZmTotal *total, const ZmFacts *facts)
 		return true;
 	if (total->kind != ZM_EXTREME)
 		return zm_summary_has(summary, ZM_SUMMARY_SUMMED);
-	return total->ranked && !zm_summary_has(summary, ZM_SUMMARY_LOOSE) &&
-		   key_names_one_value(total, extreme_key(total, summary));
+	if (!total->ranked || zm_summary_has(summary, ZM_SUMMARY_LOOSE))
+		return false;
+	if (total->encoding == ZM_ENCODING_NUMERIC)
+		return zm_summary_has(summary,
+							  ZM_SUMMARY_SUMMED | ZM_SUMMARY_ONE_SCALE) &&
+			   zm_key_is_exact(total->encoding, extreme_key(total, summary));
+	return key_names_one_value(total, extreme_key(total, summary));
 }
 
-/* The state grows in the current memory context. */
+/* The zone starts at "block".  The state grows in "context". */
 void
-zm_total_add_facts(ZmTotal *total, ZmState *state, const ZmFacts *facts)
+zm_total_add_facts(ZmTotal *total, ZmState *state, const ZmFacts *facts,
+				   BlockNumber block, MemoryContext context)
 {
 	const ZmSummary *summary = &facts->summary;
-	ZmState offer = {.count = 1};
+	ZmState offer = {.count = 1, .position = position_of(block, 0)};
 
 	if (total->kind == ZM_COUNT_ROWS)
 		state->count += (int64) facts->rows;
@@ -326,21 +338,25 @@ zm_total_add_facts(ZmTotal *total, ZmState *state, const ZmFacts *facts)
 		if (total->kind == ZM_SUM_DECIMAL)
 			zm_decimal_sum_add_scaled(&state->decimal,
 									  summary->sum,
-									  summary->scale);
+									  summary->scale,
+									  context);
 		else if (total->kind != ZM_COUNT_VALUES)
 			state->sum += summary->sum;
 		return;
 	}
 
 	offer.key = extreme_key(total, summary);
-	if (state->count > 0 && !is_better(total, offer.key, state->key))
+	if (state->count > 0 && is_better(total, state->key, offer.key))
 		return;
 	offer.value = zm_datum_of_key(total->encoding, offer.key, false);
 	if (total->encoding == ZM_ENCODING_NUMERIC)
-		offer.value = DirectFunctionCall2(numeric,
+		offer.value = DirectFunctionCall2(numeric_round,
 										  offer.value,
-										  Int32GetDatum(total->typmod));
-	*state = offer;
+										  Int32GetDatum(summary->scale));
+	if (key_suffices(total))
+		*state = offer;
+	else
+		offer_value(total, state, offer, context);
 }
 
 /* Tell the scan what a row must beat, where there is only one group. */
@@ -367,7 +383,7 @@ serialize_sum(const ZmTotal *total, const ZmState *state)
 	if (total->kind == ZM_SUM_DECIMAL)
 		sum = state->decimal;
 	else
-		zm_decimal_sum_add_scaled(&sum, state->sum, 0);
+		zm_decimal_sum_add_scaled(&sum, state->sum, 0, CurrentMemoryContext);
 
 	/* A NaN or an infinity decides the result, whatever the counts are. */
 	pq_begintypsend(&buf);

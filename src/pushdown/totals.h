@@ -82,7 +82,8 @@ extern bool zm_total_parse(const Aggref *aggref, ZmTotal *total);
 extern void zm_total_add_rows(ZmTotal *total, const ZmInput *input);
 extern bool zm_total_can_add_facts(const ZmTotal *total, const ZmFacts *facts);
 extern void zm_total_add_facts(ZmTotal *total, ZmState *state,
-							   const ZmFacts *facts);
+							   const ZmFacts *facts, BlockNumber block,
+							   MemoryContext context);
 extern void zm_total_update_cutoff(ZmTotal *total, const ZmState *state);
 extern Datum zm_total_partial(const ZmTotal *total, const ZmState *state,
 							  bool *isnull);
