@@ -43,7 +43,6 @@ sql($node, 'BEGIN;' . $writes->($_) . "; PREPARE TRANSACTION '$_'; VACUUM $_") f
 $node->restart;
 check_table($node, 'scratch', 'unlogged table after a clean restart', exact => 1);
 
-# This flushes the WAL of everything before it.
 create_events($node, 'made_logged', kind => 'UNLOGGED');
 sql($node, 'ALTER TABLE made_logged SET LOGGED');
 $node->stop('immediate');

@@ -7,7 +7,7 @@ use Test::More;
 use ZonemapTest;
 
 my $primary = new_node('primary', allows_streaming => 1,
-	conf => [ 'shared_buffers = 16MB', 'max_standby_streaming_delay = -1', "wal_keep_size = 1GB" ]);
+	conf => [ 'max_standby_streaming_delay = -1', 'wal_keep_size = 1GB' ]);
 create_workload($primary);
 create_events($primary, 'totals');
 create_events($primary, 'scratch', kind => 'UNLOGGED', rows => 10);
@@ -19,7 +19,7 @@ $primary->append_conf('postgresql.conf', 'wal_consistency_checking = all');
 $primary->reload;
 race(start_writers($primary, 150), $standby, 'during replay');
 sql($primary, "SELECT zonemap_groom('events', 'at');" . disturb('events'));
-$primary->wait_for_catchup($standby);
+catch_up($primary, $standby);
 is(contents($standby, 'events'), contents($primary, 'events'), 'the standby has the same rows');
 check_table($standby, 'events', 'after replay');
 
@@ -33,9 +33,8 @@ sql($primary, qq{
 	INSERT INTO totals ${\ events_rows(20_001, 24_000)};
 	SELECT zonemap_summarize('totals');
 	DELETE FROM totals WHERE id BETWEEN 3001 AND 6000;
-	SELECT zonemap_summarize('totals');
-	CREATE TABLE flushes_wal ();});
-$primary->wait_for_catchup($standby);
+	SELECT zonemap_summarize('totals');});
+catch_up($primary, $standby);
 
 is(sql($primary, "SELECT state FROM zonemap_extents('totals', 'id') WHERE min::int > 20000 LIMIT 1"),
 	'exact', 'the new rows are in exact extents');

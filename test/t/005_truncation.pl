@@ -29,7 +29,7 @@ for my $round (@rounds)
 	# Other values than the blocks held before
 	sql($node, 'INSERT INTO events ' . events_rows($kept + 10_001, 55_000) . ';' . disturb('events'));
 	check_table($node, 'events', "$name and regrown");
-	$node->wait_for_catchup($standby);
+	catch_up($node, $standby);
 	check_table($standby, 'events', "$name and regrown, on the standby");
 }
 

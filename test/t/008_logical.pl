@@ -21,7 +21,7 @@ sql($old, $create->('heap') . "CREATE SUBSCRIPTION back CONNECTION '${\ $new->co
 race($writers, $new, 'while subscribed');
 
 sql($old, disturb('events'));
-$old->wait_for_catchup('forth');
+catch_up($old, 'forth');
 is(contents($new, 'events'), contents($old, 'events'), 'the zonemap table has the rows of the heap table');
 check_table($new, 'events', 'subscriber');
 
@@ -29,7 +29,8 @@ sub check_fallback
 {
 	my ($name) = @_;
 
-	$old->wait_for_subscription_sync($new, 'back', 'fallback');
+	$old->wait_for_subscription_sync(undef, undef, 'fallback');
+	catch_up($new, 'back');
 	is(contents($old, 'events', 'fallback'), contents($new, 'events'), "$name: heap has the rows of the zonemap table");
 	check_table($new, 'events', $name);
 	return;

@@ -12,7 +12,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 our @EXPORT = qw(
-  new_node new_standby sql error_of wait_until has_extension
+  new_node new_standby sql error_of wait_until catch_up has_extension
   events_columns events_rows create_events disturb contents
   measure wrong_answers check_answers check_table
   create_workload start_writers race
@@ -20,7 +20,8 @@ our @EXPORT = qw(
 
 # A running server with the extension.  "conf" lists settings, "install_path"
 # names another installation, and the rest goes to init().  Unless it has
-# "checksums", a server takes pages that were written behind its back.
+# "checksums", a server takes pages that were written behind its back.  An "empty"
+# one is only initialized.
 sub new_node
 {
 	my ($name, %options) = @_;
@@ -75,6 +76,17 @@ sub wait_until
 
 	$node->poll_query_until('postgres', $query)
 	  or die "timed out waiting for: $query";
+	return;
+}
+
+# Waits for a standby or a subscription.  The commit flushes any WAL that readers
+# or zonemap_summarize() have left, which would otherwise not be sent for a while.
+sub catch_up
+{
+	my ($node, $follower) = @_;
+
+	sql($node, "SELECT pg_logical_emit_message(true, 'flush', '')");
+	$node->wait_for_catchup($follower);
 	return;
 }
 
@@ -233,8 +245,7 @@ sub check_table
 	return;
 }
 
-# pgbench scripts for the table "events", with their weights.  They meet in a few
-# extents, and never wait for each other's rows.
+# A condition for the rows from :id on that nobody else is changing
 sub unlocked
 {
 	my ($count) = @_;
@@ -242,6 +253,8 @@ sub unlocked
 	return "id IN (SELECT id FROM events WHERE id BETWEEN :id AND :id + $count FOR UPDATE SKIP LOCKED)";
 }
 
+# pgbench scripts for the table "events", with their weights.  They meet in a few
+# extents, and never wait for each other's rows.
 my $append = "SELECT nextval('next_id') AS first \\gset\nINSERT INTO events "
   . events_rows(':first', ':first + 49');
 my %writes = (
