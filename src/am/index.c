@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "storage/ipc.h"
 #include "utils/inval.h"
 
 #include "am/handler.h"
@@ -47,16 +48,18 @@ begin_pose(Pose *pose, Relation table)
 }
 
 static void
-end_pose(const Pose *pose)
+drop_pose(int code, Datum arg)
 {
-	poses = pose->outer;
-	pose->table->rd_tableam = &zm_routine;
+	poses->table->rd_tableam = &zm_routine;
+	poses = poses->outer;
 }
 
-/* A function that lies about being immutable may have written to the "heap". */
 static void
-check_for_writes(const Pose *pose)
+end_pose(const Pose *pose)
 {
+	drop_pose(0, 0);
+
+	/* A function that lies about being immutable may have written to the "heap". */
 	if (GetCurrentCommandId(false) != pose->command)
 		zm_writer_distrust_map(pose->table);
 }
@@ -72,7 +75,7 @@ zm_index_build_range_scan(Relation table, Relation index, IndexInfo *info,
 	double ntuples;
 
 	begin_pose(&pose, table);
-	PG_TRY();
+	PG_ENSURE_ERROR_CLEANUP(drop_pose, 0);
 	{
 		ntuples = table->rd_tableam->index_build_range_scan(table,
 															index,
@@ -86,12 +89,8 @@ zm_index_build_range_scan(Relation table, Relation index, IndexInfo *info,
 															callback_state,
 															scan);
 	}
-	PG_FINALLY();
-	{
-		end_pose(&pose);
-	}
-	PG_END_TRY();
-	check_for_writes(&pose);
+	PG_END_ENSURE_ERROR_CLEANUP(drop_pose, 0);
+	end_pose(&pose);
 	return ntuples;
 }
 
@@ -102,7 +101,7 @@ zm_index_validate_scan(Relation table, Relation index, IndexInfo *info,
 	Pose pose;
 
 	begin_pose(&pose, table);
-	PG_TRY();
+	PG_ENSURE_ERROR_CLEANUP(drop_pose, 0);
 	{
 		table->rd_tableam->index_validate_scan(table,
 											   index,
@@ -110,10 +109,6 @@ zm_index_validate_scan(Relation table, Relation index, IndexInfo *info,
 											   snapshot,
 											   state);
 	}
-	PG_FINALLY();
-	{
-		end_pose(&pose);
-	}
-	PG_END_TRY();
-	check_for_writes(&pose);
+	PG_END_ENSURE_ERROR_CLEANUP(drop_pose, 0);
+	end_pose(&pose);
 }

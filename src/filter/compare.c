@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "utils/catcache.h"
 #include "utils/date.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
@@ -148,8 +149,12 @@ static void
 add_labels(ZmRanges *keys, Oid enum_type, int strategy, Datum value)
 {
 	TypeCacheEntry *type = lookup_type_cache(getBaseType(enum_type), 0);
-	CatCList *labels = SearchSysCacheList1(ENUMTYPOIDNAME,
-										   ObjectIdGetDatum(type->type_id));
+	CatCList *labels;
+
+	/* Adding a label locks no table, so nothing else has told us of new ones. */
+	AcceptInvalidationMessages();
+	labels = SearchSysCacheList1(ENUMTYPOIDNAME,
+								 ObjectIdGetDatum(type->type_id));
 
 	for (int i = 0; i < labels->n_members; i++)
 	{

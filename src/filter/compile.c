@@ -368,6 +368,7 @@ compile_boolean(ZmCompiler *compiler, Expr *expr, ZmSense sense)
 
 	if (zm_is_operand(compiler, expr))
 	{
+		compiler->conditional = true;
 		if (!zm_operand_value(compiler, expr, &value, &isnull))
 			return zm_test_constant(true);
 		return zm_test_constant(isnull ? sense.unknown :
@@ -417,8 +418,11 @@ compile_logic(ZmCompiler *compiler, const BoolExpr *expr, ZmSense sense,
 					   depth + 1);
 
 	foreach(cell, expr->args)
+	{
 		tests = lappend(tests,
 						compile(compiler, lfirst(cell), sense, depth + 1));
+		compiler->conditional = true;
+	}
 	return join_tests(expr->boolop == AND_EXPR, sense, tests);
 }
 
@@ -487,6 +491,7 @@ zm_compile(ZmCompiler *compiler, Expr *condition)
 {
 	compiler->unusable = NULL;
 	compiler->deferred = compiler->inexact = compiler->computes = false;
+	compiler->conditional = false;
 	compiler->columns = NULL;
 	return compile(compiler, condition, (ZmSense){0}, 0);
 }

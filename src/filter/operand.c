@@ -3,10 +3,12 @@
  *	  The parts of a condition that do not depend on the row.
  *
  * A Seq Scan evaluates an operand only when a row gets that far, so evaluating
- * it up front could raise an error that heap would not.  Two rules prevent that.
+ * it up front could raise an error that heap would not.  These rules prevent that.
  * A subquery is left for the executor to run when a row needs it, and the scan
  * prunes by its result from then on.  And if built-in functions raise a data
  * exception, such as division by zero, the condition is left to the executor.
+ * Other functions' errors cannot be caught, so those are called only for the first
+ * comparison of a condition, as they would be for an index scan.
  */
 #include "postgres.h"
 
@@ -165,10 +167,15 @@ zm_operand_value(ZmCompiler *compiler, Expr *expr, Datum *value, bool *isnull)
 
 	if (compiler->root == NULL && awaits_subplan((Node *) expr, compiler))
 		found = false;
-	else if (may_hold_resources((Node *) expr, NULL))
+	else if (!may_hold_resources((Node *) expr, NULL))
+		found = evaluate_quietly(compiler, expr, value, isnull);
+	else if (!compiler->conditional)
 		found = evaluate(compiler, expr, value, isnull);
 	else
-		found = evaluate_quietly(compiler, expr, value, isnull);
+	{
+		compiler->unusable = "a function might be called where no row needs it";
+		return false;
+	}
 
 	/* A parameter's own storage can change under a long scan. */
 	if (found && !*isnull)

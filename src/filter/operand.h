@@ -15,6 +15,8 @@ typedef struct ZmCompiler
 	PlannerInfo *root;	   /* while planning */
 	ExprContext *econtext; /* while executing */
 
+	bool conditional; /* the part in hand is evaluated only if others allow */
+
 	/* In each of these cases the test passes more rows than the condition. */
 	const char *unusable; /* why some part of it was not understood */
 	bool deferred;		  /* an operand has no value yet */

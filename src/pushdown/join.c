@@ -148,11 +148,12 @@ exec_tap(CustomScanState *node)
 		}
 		MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 		value = ExecEvalExpr(key->state, econtext, &isnull);
-		if (!isnull)
-			key->list = zm_keylist_add(key->list,
-									   &key->source,
-									   value,
-									   2 * memory_third(tap));
+		if (isnull)
+			break; /* as the Hash does; the row matches nothing */
+		key->list = zm_keylist_add(key->list,
+								   &key->source,
+								   value,
+								   2 * memory_third(tap));
 	}
 	MemoryContextSwitchTo(caller);
 	return slot;
@@ -401,9 +402,15 @@ zm_join_add_filters(HashJoinState *join, bool cross_caches, int *last_label)
 		Expr *expr = list_nth(hash->hashkeys, i);
 		ZmKeySource source;
 		JoinKey *key;
+		bool all_tapped;
 		ListCell *cell;
 
+		/* The Hash does not compute a key that follows a NULL one, so nor may we. */
+		all_tapped = i == 0 ||
+					 (zm_is_tap(outerPlanState(innerPlanState(join))) &&
+					  list_length(tap_of(join)->keys) == i);
 		if (sources == NIL || contain_subplans((Node *) expr) ||
+			(!all_tapped && zm_column_under_casts(expr) == NULL) ||
 			!choose_keys(list_nth_oid(plan->hashoperators, i),
 						 exprType((Node *) expr),
 						 &spec,

@@ -97,9 +97,8 @@ zm_add_topn_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
 	ZmCutoff cutoff;
 	ListCell *cell;
 
-	if (query->limitCount == NULL ||
-		query->limitOption == LIMIT_OPTION_WITH_TIES || query->hasTargetSRFs ||
-		query->rowMarks != NIL || root->sort_pathkeys == NIL || column == NULL)
+	if (!zm_is_top_n_query(query) || root->sort_pathkeys == NIL ||
+		column == NULL)
 		return;
 
 	foreach(cell, input->pathlist)

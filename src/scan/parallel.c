@@ -83,6 +83,7 @@ zm_parallel_reinitialize(CustomScanState *node, ParallelContext *context,
 {
 	ZmShared *shared = memory;
 
+	pg_atomic_init_u32(&shared->walk, ZM_WALK_UNDECIDED);
 	pg_atomic_init_u32(&shared->next_extent, 0);
 	for (int i = 0; i < (int) lengthof(shared->claimed); i++)
 		pg_atomic_init_u32(&shared->claimed[i], 0);

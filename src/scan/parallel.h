@@ -14,6 +14,13 @@
 /* Zones two levels below the top, which a ranked walk claims one by one */
 #define ZM_SHARED_ZONES (ZM_FANOUT * ZM_FANOUT)
 
+typedef enum ZmWalkKind
+{
+	ZM_WALK_UNDECIDED,
+	ZM_WALK_FORWARD,
+	ZM_WALK_RANKED
+} ZmWalkKind;
+
 typedef struct ZmSharedProbe
 {
 	ZmProbeSpec spec;
@@ -25,6 +32,7 @@ typedef struct ZmShared
 {
 	BlockNumber nblocks;
 	uint32 extent_blocks;
+	pg_atomic_uint32 walk; /* a ZmWalkKind */
 	pg_atomic_uint32 next_extent;
 	pg_atomic_uint32 claimed[ZM_SHARED_ZONES / 32];
 

@@ -59,6 +59,18 @@ zm_path_estimate(const Path *path)
 	return linitial(custom->custom_private);
 }
 
+/* Will a bounded Sort take the rows of this query's scans and joins? */
+bool
+zm_is_top_n_query(const Query *query)
+{
+	return query->limitCount != NULL &&
+		   query->limitOption != LIMIT_OPTION_WITH_TIES &&
+		   query->sortClause != NIL && !query->hasAggs &&
+		   !query->hasWindowFuncs && !query->hasTargetSRFs &&
+		   query->groupClause == NIL && query->distinctClause == NIL &&
+		   query->rowMarks == NIL;
+}
+
 static Plan *
 plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 		  List *clauses, List *children)
@@ -79,8 +91,7 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	if (zm_enable_join_minmax)
 		options |= ZM_SCAN_JOIN_PRUNES;
 	if (zm_enable_topn && !quals.has_side_effects &&
-		root->parse->limitCount != NULL &&
-		root->parse->limitOption != LIMIT_OPTION_WITH_TIES)
+		zm_is_top_n_query(root->parse))
 		options |= ZM_SCAN_TOPN;
 
 	plan->methods = &zm_scan_plan_methods;

@@ -107,12 +107,7 @@ reject(ZmRun *run, Candidate *candidate)
 		return true;
 	}
 	if (claim_zone(run, candidate->zone))
-		skip_zone(run,
-				  candidate->zone,
-				  (ZmFate){true,
-						   candidate->rank.tier == ZM_TIER_NOTHING ?
-							   ZM_SKIP_CONDITION :
-							   ZM_SKIP_TOPN});
+		skip_zone(run, candidate->zone, (ZmFate){true, ZM_SKIP_TOPN});
 	frontier->size -= sizeof(Candidate);
 	pfree(candidate);
 	return true;

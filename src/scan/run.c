@@ -102,6 +102,31 @@ next_block(void *arg)
 	return run->next_block++;
 }
 
+/*
+ * The two walks divide a parallel scan differently, and after a rescan the
+ * processes' Sorts can have different bounds.  So the first process decides.
+ */
+static bool
+goes_best_first(const ZmScanState *scan)
+{
+	const ZmGoal *goal = scan->goals != NIL ? linitial(scan->goals) : NULL;
+	bool wanted = goal != NULL && !scan->scrollable &&
+				  (goal->active == NULL || *goal->active);
+	ZmShared *shared = zm_shared_work(scan);
+	uint32 walk = ZM_WALK_UNDECIDED;
+
+	if (shared == NULL ||
+		pg_atomic_compare_exchange_u32(&shared->walk,
+									   &walk,
+									   wanted ? ZM_WALK_RANKED :
+												ZM_WALK_FORWARD))
+		return wanted;
+	if (walk == ZM_WALK_RANKED && goal == NULL)
+		elog(ERROR,
+			 "processes of a parallel ZoneScan disagree about its order");
+	return walk == ZM_WALK_RANKED;
+}
+
 ZmRun *
 zm_run_begin(ZmScanState *scan)
 {
@@ -111,7 +136,6 @@ zm_run_begin(ZmScanState *scan)
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ZmRun *run = palloc0(sizeof(ZmRun));
-	ListCell *cell;
 
 	run->scan = scan;
 	run->rel = scan->css.ss.ss_currentRelation;
@@ -121,17 +145,12 @@ zm_run_begin(ZmScanState *scan)
 											  "ZoneScan page",
 											  ALLOCSET_SMALL_SIZES);
 	run->block = InvalidBlockNumber;
-	run->batch = zm_batch_create(RelationGetDescr(run->rel),
-								 MaxHeapTuplesPerPage);
+	run->batch =
+		zm_batch_create(scan->css.ss.ss_ScanTupleSlot->tts_tupleDescriptor,
+						MaxHeapTuplesPerPage);
 	run->tuple.t_tableOid = RelationGetRelid(run->rel);
 
-	foreach(cell, scan->scrollable ? NIL : scan->goals)
-	{
-		ZmGoal *goal = lfirst(cell);
-
-		if (goal->active == NULL || *goal->active)
-			run->goals = lappend(run->goals, goal);
-	}
+	run->goals = goes_best_first(scan) ? scan->goals : NIL;
 
 	pgstat_count_heap_scan(run->rel);
 	scan->stats.scans += !(IsParallelWorker() && zm_shared_work(scan));
