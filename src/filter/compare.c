@@ -13,7 +13,6 @@
 #include "miscadmin.h"
 #include "utils/catcache.h"
 #include "utils/date.h"
-#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
@@ -144,17 +143,17 @@ holds_above(int strategy)
 	return strategy > BTEqualStrategyNumber;
 }
 
-/* An enum's keys are OIDs, in no order, so try each label. */
+/*
+ * An enum's keys are OIDs, in no order, so try each label.  Adding one locks no
+ * table, and we may not have heard of the newest: "doubt" says where those go.
+ */
 static void
-add_labels(ZmRanges *keys, Oid enum_type, int strategy, Datum value)
+add_labels(ZmRanges *keys, Oid enum_type, int strategy, Datum value, bool doubt)
 {
 	TypeCacheEntry *type = lookup_type_cache(getBaseType(enum_type), 0);
-	CatCList *labels;
-
-	/* Adding a label locks no table, so nothing else has told us of new ones. */
-	AcceptInvalidationMessages();
-	labels = SearchSysCacheList1(ENUMTYPOIDNAME,
-								 ObjectIdGetDatum(type->type_id));
+	CatCList *labels = SearchSysCacheList1(ENUMTYPOIDNAME,
+										   ObjectIdGetDatum(type->type_id));
+	ZmRanges sure = {0};
 
 	for (int i = 0; i < labels->n_members; i++)
 	{
@@ -162,13 +161,19 @@ add_labels(ZmRanges *keys, Oid enum_type, int strategy, Datum value)
 		int order = compare_values_of_enum(type,
 										   label,
 										   DatumGetObjectId(value));
+		bool holds = order < 0 ? holds_below(strategy) :
+					 order > 0 ? holds_above(strategy) :
+								 holds_at(strategy);
 
-		if (order < 0 ? holds_below(strategy) :
-			order > 0 ? holds_above(strategy) :
-						holds_at(strategy))
-			zm_ranges_add(keys, label, label);
+		if (holds != doubt)
+			zm_ranges_add(&sure, label, label);
 	}
 	ReleaseSysCacheList(labels);
+
+	zm_ranges_normalize(&sure);
+	if (doubt)
+		sure = zm_ranges_complement(&sure);
+	zm_ranges_add_all(keys, &sure);
 }
 
 /*
@@ -198,7 +203,9 @@ test_keys(ZmCompiler *compiler, ZmComparison *comparison, bool nulls)
 			add_labels(&keys,
 					   subject->column->vartype,
 					   strategy,
-					   comparison->values[i]);
+					   comparison->values[i],
+					   !comparison->all);
+			compiler->inexact = true;
 			continue;
 		}
 
