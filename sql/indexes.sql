@@ -7,6 +7,8 @@ CREATE INDEX by_btree ON t (v);
 CREATE INDEX by_expression ON t ((id * 2)) WHERE id < 100;
 CREATE INDEX by_gist ON t USING gist (span);
 CREATE INDEX by_gin ON t USING gin (tags);
+-- An index built over HOT chains is not used while an older snapshot exists.
+CALL outlive_snapshots();
 SET enable_seqscan = off;
 SELECT compare('SELECT v FROM t WHERE v < 0 ORDER BY v'),
        compare('SELECT * FROM t WHERE id * 2 = 50 AND id < 100'),

@@ -30,7 +30,7 @@ INSERT INTO kinds VALUES
     ('inet', $$inet '10.0.0.0' + i$$, '{0.0.0.0/0,10.0.0.0/8,10.0.1.244/24,::1,ffff::}'),
     ('cidr', $$(inet '10.0.0.0' + i)::cidr$$, '{0.0.0.0/0,10.0.0.0/8,::/0}'),
     ('bytea', 'int4send(i)', ARRAY['', '\x00', '\x0000', '\xffffffffff']),
-    ('name', $$to_char(i, 'FM0000')::name$$, '{"",zzz}'),
+    ('name', $$to_char(i, 'FM0000')::name COLLATE "C"$$, '{"",zzz}'),
     ('text', $$to_char(i, 'FM0000') COLLATE "C"$$, '{""," ","0500 ",é,日本語}'),
     ('prefixed', $$'https://example.org/' || to_char(i, 'FM0000') COLLATE "C"$$, '{https://example.org/,h}'),
     ('varchar', $$to_char(i, 'FM0000')::varchar(9) COLLATE "C"$$, '{"",é}'),
