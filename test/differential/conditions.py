@@ -19,7 +19,7 @@ def bucket(rng: Random, name: str) -> str:
     """A template that puts a timestamp or timestamptz into a bucket of the same type"""
     if rng.random() < 0.65:
         return f"date_trunc('{rng.choice(UNITS)}', {{}})"
-    origin = rng.choice(('2000-01-01', '1800-01-01 00:07', '2300-05-05 05:05:05.5'))
+    origin = rng.choice(('2000-01-01 00:00+00', '1800-01-01 00:07+00', '2300-05-05 05:05:05.5+00'))
     return f"date_bin('{rng.choice(STRIDES)}', {{}}, '{origin}'::{name})"
 
 
@@ -63,9 +63,10 @@ class Conditions:
     "may_raise" is set, no condition can raise an error, as is needed where the plan decides which rows it meets.
     """
 
-    def __init__(self, rng: Random, parameter: str = '') -> None:
+    def __init__(self, rng: Random, parameter: str = '', parallel: bool = False) -> None:
         self.rng = rng
         self.parameter = parameter
+        self.parallel = parallel
         self.draws: list[Draw] = []
         self.may_raise = False
         self.position = some_position(rng)

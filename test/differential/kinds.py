@@ -78,10 +78,13 @@ def microseconds(text: str) -> int:
 
 
 def temporal(name: str, text: Callable[[int], str], steps: Sequence[int], *limits: str) -> Kind:
-    """The origin is left to the caller, who knows the time zone."""
+    """The origin is left to the caller, who knows the time zone.
+
+    Every literal names its offset: a prepared statement can be parsed again, in another zone and on one side only.
+    """
     return Kind(name, 'datetime', text, [], steps,
-                ['infinity', '-infinity', '2000-01-01', '1999-12-31 23:59:59.999999', '0001-01-01', '0001-12-31 BC',
-                 '2020-02-29', '2021-01-31', *limits])
+                ['infinity', '-infinity', '2000-01-01 00:00+00', '1999-12-31 23:59:59.999999+00', '0001-01-01 00:00+00',
+                 '0001-12-31 00:00+00 BC', '2020-02-29 00:00+00', '2021-01-31 00:00+00', *limits])
 
 
 def word(n: int) -> str:

@@ -35,7 +35,10 @@ def top(schema: Schema, maker: Conditions) -> Query:
     rng = maker.rng
     columns = [maker.column(schema.fact) for _ in range(rng.choice((1, 1, 2)))]
     keys = [sort_key(maker, f'f.{column.name}') for column in columns]
-    count = maker.operand(lambda: rng.choice(('1', '1', '3', '10', '10', '40', '0', 'NULL::int8')), 'int8')
+    # Two faults in core, when a rescan changes the limit: Incremental Sort fails an assertion if there was none
+    # before, and parallel workers keep the first one.
+    counts = ['1', '1', '3', '10', '10', '40', '0', '5000' if maker.parameter else 'NULL::int8']
+    count = rng.choice(counts) if maker.parallel else maker.operand(lambda: rng.choice(counts), 'int8')
     offset = rng.choice(('', '', '', 'OFFSET 1', 'OFFSET 25'))
     source = f'{SIDE}.fact f'
     if rng.random() < 0.1:

@@ -53,6 +53,7 @@ class World:
         self.schema = Schema(self.rng)
         self.changes = Changes(self.schema, self.twins)
         self.crashed = False
+        self.in_parallel = False
         self.prepared: list[tuple[str, Conditions, bool]] = []
 
     def configure(self, parallel: bool = False) -> None:
@@ -60,6 +61,7 @@ class World:
         zone = self.schema.zone if rng.random() < 0.75 else rng.choice(TRANSITIONS)[0]
         settings = [f"timezone = '{zone}'", *(f'{name} = {value}' for name, value, share in SETTINGS
                                               if rng.random() < share)]
+        self.in_parallel = parallel
         if parallel:
             settings += PARALLEL + [f'{name} = {rng.random() < 0.7}'
                                     for name in ('parallel_leader_participation', 'enable_parallel_hash')]
@@ -101,7 +103,7 @@ class World:
             self.execute(rng.randrange(len(self.prepared)))
             return
         shape = rng.choices(list(shapes), list(shapes.values()))[0]
-        maker = Conditions(rng, rng.choices(('', '${}', 'v.p{}'), (86, 6, 8))[0])
+        maker = Conditions(rng, rng.choices(('', '${}', 'v.p{}'), (86, 6, 8))[0], self.in_parallel)
         query = shape(self.schema, maker)
         if maker.parameter == '${}':
             if self.prepare(query.sql, maker):
