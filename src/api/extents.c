@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
+#include "utils/timestamp.h"
 
 #include "api/target.h"
 #include "map/reader.h"
@@ -64,6 +65,11 @@ print_key(Oid typid, const ZmSummary *summary, bool upper)
 
 	if (zm_summary_has(summary, ZM_SUMMARY_LOOSE) &&
 		key == (upper ? PG_INT64_MAX : PG_INT64_MIN))
+		return (Bound){0};
+
+	/* Only on a damaged page */
+	if ((type->oid == TIMESTAMPOID || type->oid == TIMESTAMPTZOID) &&
+		!IS_VALID_TIMESTAMP(key) && !TIMESTAMP_NOT_FINITE(key))
 		return (Bound){0};
 
 	/* An enum's bounds are OIDs, which need not be in the labels' order. */

@@ -92,6 +92,16 @@ skip_zone(ZmRun *run, ZmZone zone, ZmFate fate)
 				 first + zm_reader_extents_of(run->reader, zone));
 }
 
+/* A zone has no rank if the conditions on the goal's column exclude it. */
+static ZmSkip
+reason_to_reject(ZmRun *run, const Candidate *candidate)
+{
+	if (candidate->rank.tier == ZM_TIER_NOTHING &&
+		zm_test_zone(run->test, run->reader, candidate->zone) == ZM_NONE)
+		return ZM_SKIP_CONDITION;
+	return ZM_SKIP_TOPN;
+}
+
 /* Returns true if the present goal has no use for the candidate, and takes it. */
 static bool
 reject(ZmRun *run, Candidate *candidate)
@@ -107,7 +117,9 @@ reject(ZmRun *run, Candidate *candidate)
 		return true;
 	}
 	if (claim_zone(run, candidate->zone))
-		skip_zone(run, candidate->zone, (ZmFate){true, ZM_SKIP_TOPN});
+		skip_zone(run,
+				  candidate->zone,
+				  (ZmFate){true, reason_to_reject(run, candidate)});
 	frontier->size -= sizeof(Candidate);
 	pfree(candidate);
 	return true;
