@@ -8,19 +8,23 @@ use Test::More;
 use ZonemapTest;
 
 # With so few buffers, a crash finds some pages written and others not.
-my $node = new_node('main', checksums => 1,
-	conf => [ 'shared_buffers = 1MB', 'restart_after_crash = on', 'max_prepared_transactions = 2', 'wal_level = replica' ]);
+my $node = new_node(
+	'main',
+	checksums => 1,
+	conf      =>
+	  [ 'shared_buffers = 1MB', 'restart_after_crash = on', 'max_prepared_transactions = 2', 'wal_level = replica' ]);
 create_workload($node);
 
 for my $round (1 .. 3)
 {
-	my $goal = sql($node, "SELECT nextval('next_id') + 3000");
+	my $goal    = sql($node, "SELECT nextval('next_id') + 3000");
 	my $writers = start_writers($node, 1_000_000);
 
 	wait_until($node, "SELECT last_value > $goal FROM next_id");
 	sql($node, 'CHECKPOINT') if $round == 2;
 
-	my $victim = sql($node, q{
+	my $victim = sql(
+		$node, q{
 		SELECT pid FROM pg_stat_activity WHERE application_name = 'writer'
 		ORDER BY query ~ 'VACUUM|summarize' DESC LIMIT 1});
 	my $log_offset = -s $node->logfile;
@@ -54,7 +58,7 @@ is(contents($node, 'committed'), $before, 'prepared changes are not visible');
 check_table($node, 'committed', 'prepared', exact => 1);
 sql($node, "COMMIT PREPARED 'committed'; ROLLBACK PREPARED 'aborted'");
 is(contents($node, 'committed'), contents($node, 'twin'), 'COMMIT PREPARED acts as on heap');
-is(contents($node, 'aborted'), $before, 'ROLLBACK PREPARED restores the rows');
+is(contents($node, 'aborted'),   $before,                 'ROLLBACK PREPARED restores the rows');
 check_table($node, $_, "prepared and $_", exact => 1) for qw(committed aborted);
 
 is(sql($node, 'SELECT count(*) FROM scratch'), 0, 'a crash empties an unlogged table');
@@ -63,6 +67,9 @@ sql($node, 'INSERT INTO scratch ' . events_rows(5001, 25_000));
 check_table($node, 'scratch', 'refilled unlogged table');
 
 $node->stop;
-command_like([ 'pg_checksums', '--check', $node->data_dir ], qr/Bad checksums:\s+0$/m, 'every page has a valid checksum');
+command_like(
+	[ 'pg_checksums', '--check', $node->data_dir ],
+	qr/Bad checksums:\s+0$/m,
+	'every page has a valid checksum');
 
 done_testing();

@@ -6,8 +6,10 @@ use warnings FATAL => 'all';
 use Test::More;
 use ZonemapTest;
 
-my $primary = new_node('primary', allows_streaming => 1,
-	conf => [ 'max_standby_streaming_delay = -1', 'wal_keep_size = 1GB' ]);
+my $primary = new_node(
+	'primary',
+	allows_streaming => 1,
+	conf             => [ 'max_standby_streaming_delay = -1', 'wal_keep_size = 1GB' ]);
 create_workload($primary);
 create_events($primary, 'totals');
 create_events($primary, 'scratch', kind => 'UNLOGGED', rows => 10);
@@ -25,9 +27,9 @@ check_table($standby, 'events', 'after replay');
 
 # The primary knows nothing of this snapshot, and makes entries exact that are not so for it.
 # It does not read the table afterwards: it would prune pages, and replay would wait.
-my $total = 'SELECT count(*), sum(id), max(id) FROM totals';
+my $total     = 'SELECT count(*), sum(id), max(id) FROM totals';
 my $old_total = sql($primary, $total);
-my $old = $standby->background_psql('postgres');
+my $old       = $standby->background_psql('postgres');
 $old->query_safe('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1');
 sql($primary, qq{
 	INSERT INTO totals ${\ events_rows(20_001, 24_000)};
@@ -39,30 +41,44 @@ catch_up($primary, $standby);
 is(sql($primary, "SELECT state FROM zonemap_extents('totals', 'id') WHERE min::int > 20000 LIMIT 1"),
 	'exact', 'the new rows are in exact extents');
 is($old->query_safe($total), $old_total, 'an old snapshot on the standby keeps its totals');
-is( $old->query_safe(q{
+is( $old->query_safe(
+		q{
 		SELECT zonemap_stats_reset() \gset
 		SELECT count(*) FROM totals WHERE id BETWEEN 3001 AND 6000;
 		SELECT extents_skipped > 0 FROM zonemap_stats}),
-	"3000\nt", 'and prunes its way to rows that were deleted since');
-is(sql($standby, $total),
+	"3000\nt",
+	'and prunes its way to rows that were deleted since');
+is( sql($standby, $total),
 	sql($standby, 'SELECT count(*), sum(i), max(i) FROM generate_series(1, 24000) i WHERE i NOT BETWEEN 3001 AND 6000'),
 	'a new snapshot has the new totals');
 check_table($standby, 'totals', 'totals on the standby');
 
-for my $call ("zonemap_summarize('events')", "zonemap_groom('events', 'id')", "zonemap_groom_interleaved('events', 'id', 'at')")
+for my $call (
+	"zonemap_summarize('events')",
+	"zonemap_groom('events', 'id')",
+	"zonemap_groom_interleaved('events', 'id', 'at')")
 {
-	like(error_of($standby, "SELECT $call"), qr/cannot run \w+\(\) during recovery\nHINT:  Run it on the primary/, "a standby refuses $call");
+	like(
+		error_of($standby, "SELECT $call"),
+		qr/cannot run \w+\(\) during recovery\nHINT:  Run it on the primary/,
+		"a standby refuses $call");
 }
-for my $call ("zonemap_size('%s')", "zonemap_columns('%s')", "zonemap_advise('%s')", "zonemap_verify('%s')", "zonemap_extents('%s', 'id')")
+for my $call (
+	"zonemap_size('%s')", "zonemap_columns('%s')", "zonemap_advise('%s')", "zonemap_verify('%s')",
+	"zonemap_extents('%s', 'id')")
 {
 	my ($logged, $unlogged) = map { sprintf $call, $_ } qw(events scratch);
 	my $count = "SELECT count(*) FROM $logged";
 
 	is(sql($standby, $count), sql($primary, $count), "a standby runs $logged");
-	like(error_of($standby, "SELECT $unlogged"), qr/unlogged table "scratch" during recovery\nHINT:/, "a standby refuses $unlogged");
+	like(
+		error_of($standby, "SELECT $unlogged"),
+		qr/unlogged table "scratch" during recovery\nHINT:/,
+		"a standby refuses $unlogged");
 }
-is(sql($standby, 'SELECT relation, extents > 0 FROM zonemap_tables ORDER BY relation::text'),
-	"events|t\nscratch|\ntotals|t", 'zonemap_tables passes over the unlogged table');
+is( sql($standby, 'SELECT relation, extents > 0 FROM zonemap_tables ORDER BY relation::text'),
+	"events|t\nscratch|\ntotals|t",
+	'zonemap_tables passes over the unlogged table');
 
 $primary->stop;
 $standby->promote;

@@ -6,15 +6,16 @@ use warnings FATAL => 'all';
 use Test::More;
 use ZonemapTest;
 
-my $node = new_node('main', allows_streaming => 1, conf => ['wal_keep_size = 1GB']);
-my $standby = new_standby($node, 'standby');
-my $blocks = "SELECT pg_relation_size('events') / 8192";
+my $node     = new_node('main', allows_streaming => 1, conf => ['wal_keep_size = 1GB']);
+my $standby  = new_standby($node, 'standby');
+my $blocks   = "SELECT pg_relation_size('events') / 8192";
 my $map_size = "SELECT zonemap_size('events')";
 
 create_events($node, 'events', rows => 45_000);
 
 # A rewrite puts every node at the end, the roots included.
-my @rounds = ([ 'loaded', 15_000, '' ], [ 'rewritten', 15_000, "SELECT zonemap_groom('events', 'id')" ], [ 'emptied', 0, '' ]);
+my @rounds =
+  ([ 'loaded', 15_000, '' ], [ 'rewritten', 15_000, "SELECT zonemap_groom('events', 'id')" ], [ 'emptied', 0, '' ]);
 for my $round (@rounds)
 {
 	my ($name, $kept, $prepare) = @$round;
@@ -22,8 +23,8 @@ for my $round (@rounds)
 	sql($node, $prepare);
 	my ($old_blocks, $old_map_size) = map { sql($node, $_) } $blocks, $map_size;
 	sql($node, "DELETE FROM events WHERE id > $kept; VACUUM events");
-	cmp_ok(sql($node, $blocks), '<', $old_blocks / 2, "$name: the table shrinks");
-	cmp_ok(sql($node, $map_size), '<', $old_map_size, "$name: and so does the map");
+	cmp_ok(sql($node, $blocks),   '<', $old_blocks / 2, "$name: the table shrinks");
+	cmp_ok(sql($node, $map_size), '<', $old_map_size,   "$name: and so does the map");
 	($kept ? \&check_table : \&check_answers)->($node, 'events', "$name and truncated", exact => 1);
 
 	# Other values than the blocks held before

@@ -12,21 +12,30 @@ sql($node, 'VACUUM FREEZE original');
 
 my $sound = read_table($node, 'original');
 my @pages = map_pages($sound);
-my $meta = $pages[0];
+my $meta  = $pages[0];
 my ($root, $other_root) = sort { $a->{group} <=> $b->{group} } grep { $_->{level} == 1 } @pages;
 my ($leaf, $next_leaf) = grep { $_->{block} && !$_->{level} && !$_->{group} } @pages;
 
 my %field = (
-	magic => [ 0, 'L' ], version => [ 4, 'S' ], kind => [ 6, 'S' ], extent_blocks => [ 8, 'S' ],
-	level => [ 11, 'C' ], index => [ 12, 'L' ],
-	ngroups => [ 32, 'C' ], height => [ 33, 'C' ], root => [ 36, 'L' ],
-	child => [ 136, 'L' ], rows => [ 144, 'Q' ], nulls => [ 156, 'L' ], sum => [ 240, 'q' ]);
+	magic         => [ 0,   'L' ],
+	version       => [ 4,   'S' ],
+	kind          => [ 6,   'S' ],
+	extent_blocks => [ 8,   'S' ],
+	level         => [ 11,  'C' ],
+	index         => [ 12,  'L' ],
+	ngroups       => [ 32,  'C' ],
+	height        => [ 33,  'C' ],
+	root          => [ 36,  'L' ],
+	child         => [ 136, 'L' ],
+	rows          => [ 144, 'Q' ],
+	nulls         => [ 156, 'L' ],
+	sum           => [ 240, 'q' ]);
 
 # Makes the table "t" a copy of the original with [page, offset, bytes] written over it.
 sub plant_damaged
 {
 	my @patches = @_;
-	my $bytes = $sound;
+	my $bytes   = $sound;
 
 	substr($bytes, $_->[0]{offset} + $_->[1], length $_->[2], $_->[2]) for @patches;
 	sql($node, 'DROP TABLE IF EXISTS t');
@@ -52,28 +61,28 @@ sub check_repair
 
 # Damage that a scan can see for itself
 my @structural = (
-	[ 'root past the end', $meta, root => 1_000_000 ],
-	[ 'root at the invalid block', $meta, root => 0xFFFFFFFF ],
-	[ 'root of another tree', $meta, root => $other_root->{block} ],
-	[ 'root that is a leaf', $meta, root => $leaf->{block} ],
-	[ 'child in a heap page', $root, child => 1 ],
-	[ 'child past the end', $root, child => 0xFFFFFFFE ],
-	[ 'child that is its parent', $root, child => $root->{block} ],
-	[ 'child that is its sibling', $root, child => $next_leaf->{block} ],
-	[ 'no groups', $meta, ngroups => 0 ],
-	[ 'too many groups', $meta, ngroups => 255 ],
-	[ 'no height', $meta, height => 0 ],
-	[ 'too little height', $meta, height => 1 ],
-	[ 'too much height', $meta, height => 7 ],
-	[ 'impossible height', $meta, height => 255 ],
-	[ 'empty extents', $meta, extent_blocks => 0 ],
-	[ 'longer extents', $meta, extent_blocks => 20 ],
-	[ 'metapage magic', $meta, magic => 0 ],
-	[ 'metapage version', $meta, version => 99 ],
-	[ 'node version', $leaf, version => 99 ],
-	[ 'node kind', $root, kind => 1 ],
-	[ 'node level', $leaf, level => 1 ],
-	[ 'node index', $leaf, index => 1 ]);
+	[ 'root past the end',         $meta, root          => 1_000_000 ],
+	[ 'root at the invalid block', $meta, root          => 0xFFFFFFFF ],
+	[ 'root of another tree',      $meta, root          => $other_root->{block} ],
+	[ 'root that is a leaf',       $meta, root          => $leaf->{block} ],
+	[ 'child in a heap page',      $root, child         => 1 ],
+	[ 'child past the end',        $root, child         => 0xFFFFFFFE ],
+	[ 'child that is its parent',  $root, child         => $root->{block} ],
+	[ 'child that is its sibling', $root, child         => $next_leaf->{block} ],
+	[ 'no groups',                 $meta, ngroups       => 0 ],
+	[ 'too many groups',           $meta, ngroups       => 255 ],
+	[ 'no height',                 $meta, height        => 0 ],
+	[ 'too little height',         $meta, height        => 1 ],
+	[ 'too much height',           $meta, height        => 7 ],
+	[ 'impossible height',         $meta, height        => 255 ],
+	[ 'empty extents',             $meta, extent_blocks => 0 ],
+	[ 'longer extents',            $meta, extent_blocks => 20 ],
+	[ 'metapage magic',            $meta, magic         => 0 ],
+	[ 'metapage version',          $meta, version       => 99 ],
+	[ 'node version',              $leaf, version       => 99 ],
+	[ 'node kind',                 $root, kind          => 1 ],
+	[ 'node level',                $leaf, level         => 1 ],
+	[ 'node index',                $leaf, index         => 1 ]);
 
 for my $case (@structural)
 {
@@ -103,31 +112,38 @@ for my $case ([ rows => 'row count' ], [ nulls => 'null count' ], [ sum => 'sum'
 
 # Random bytes can make a summary lie, and then verify has to say so.  Half of the
 # patches go to the start of a page, where the structure and the used entries are.
-my $seed = $ENV{ZONEMAP_FUZZ_SEED} // 1;
+# ZONEMAP_FUZZ_SEED and ZONEMAP_FUZZ_ROUNDS choose other and longer runs.
+my $seed    = $ENV{ZONEMAP_FUZZ_SEED} // 1;
 my $noticed = 0;
 for my $round ($seed .. $seed + ($ENV{ZONEMAP_FUZZ_ROUNDS} // 25) - 1)
 {
 	srand $round;
 	my @targets = map { $pages[ rand @pages ] } 0 .. rand 3;
 
-	plant_damaged(map {
-		[   $targets[ rand @targets ],
-			int rand(rand() < 0.5 ? 1128 : 8068),
-			pack 'C*', map { (0, 255, int rand 256)[ rand 3 ] } 0 .. rand 4
-		]
-	} 0 .. 2**rand 10);
+	plant_damaged(
+		map {
+			[
+				$targets[ rand @targets ],
+				int rand(rand() < 0.5 ? 1128 : 8068),
+				pack 'C*',
+				map { (0, 255, int rand 256)[ rand 3 ] } 0 .. rand 4
+			]
+		} 0 .. 2**rand 10);
 
 	my ($problems, @results) = measure($node, 't');
 	$noticed++ if $problems;
 	is($problems ? '' : wrong_answers(@results), '', "seed $round: no wrong answer gets past verify");
 
-	unlike(error_of($node, qq{
+	unlike(
+		error_of(
+			$node, qq{
 			SELECT * FROM zonemap_tables, zonemap_columns('t') c, zonemap_size('t');
 			SELECT count(e) FROM unnest('{id,at,batch,amount,note,label}'::name[]) c, zonemap_extents('t', c) e;
 			${\ disturb('t')}
 			INSERT INTO t ${\ events_rows(25_001, 27_500)};
 			VACUUM t;}),
-		qr/ERROR|FATAL|connection/, "seed $round: the table can be inspected, written and vacuumed");
+		qr/ERROR|FATAL|connection/,
+		"seed $round: the table can be inspected, written and vacuumed");
 	check_repair("seed $round");
 }
 cmp_ok($noticed, '>', 0, 'the random damage reaches the map');

@@ -6,9 +6,10 @@ use warnings FATAL => 'all';
 use Test::More;
 use ZonemapTest;
 
-my ($old, $new) = map { new_node($_, allows_streaming => 'logical', conf => ['wal_retrieve_retry_interval = 100ms']) } qw(old new);
+my ($old, $new) =
+  map { new_node($_, allows_streaming => 'logical', conf => ['wal_retrieve_retry_interval = 100ms']) } qw(old new);
 my $columns = events_columns();
-my $create = sub { "CREATE TABLE events $columns USING $_[0]; ALTER TABLE events ADD PRIMARY KEY (id);" };
+my $create  = sub { "CREATE TABLE events $columns USING $_[0]; ALTER TABLE events ADD PRIMARY KEY (id);" };
 
 create_workload($old, using => 'heap');
 sql($old, 'CREATE PUBLICATION forth FOR TABLE events; CREATE DATABASE fallback');
@@ -17,7 +18,9 @@ sql($new, $create->('zonemap') . 'CREATE PUBLICATION back FOR TABLE events');
 my $writers = start_writers($old, 150, only_writes => 1);
 sql($new, "CREATE SUBSCRIPTION forth CONNECTION '${\ $old->connstr} dbname=postgres' PUBLICATION forth");
 $new->wait_for_subscription_sync;
-sql($old, $create->('heap') . "CREATE SUBSCRIPTION back CONNECTION '${\ $new->connstr} dbname=postgres' PUBLICATION back", 'fallback');
+sql($old,
+	$create->('heap') . "CREATE SUBSCRIPTION back CONNECTION '${\ $new->connstr} dbname=postgres' PUBLICATION back",
+	'fallback');
 race($writers, $new, 'while subscribed');
 
 sql($old, disturb('events'));

@@ -18,7 +18,8 @@ sub repack
 	my $rows = contents($node, 'events');
 	local $ENV{PGOPTIONS} = "-c default_table_access_method=$method";
 
-	$node->command_ok([qw(pg_repack --table=events --order-by=id postgres)], "pg_repack runs with $method as the default");
+	$node->command_ok([qw(pg_repack --table=events --order-by=id postgres)],
+		"pg_repack runs with $method as the default");
 	is(contents($node, 'events'), $rows, 'and keeps the rows');
 	return;
 }
@@ -33,7 +34,8 @@ for my $remedy ('VACUUM FULL events', "SELECT zonemap_groom('events', 'id')")
 	repack('heap');
 	sql($node, disturb('events'));
 	like(error_of($node, 'VACUUM events'), qr/WARNING.*$advice/s, 'VACUUM says how to get the map back');
-	like(error_of($node, "SELECT zonemap_summarize('events', true)"), qr/ERROR.*$advice/s, 'so does zonemap_summarize()');
+	like(error_of($node, "SELECT zonemap_summarize('events', true)"),
+		qr/ERROR.*$advice/s, 'so does zonemap_summarize()');
 
 	my ($problems, @results) = measure($node, 'events');
 	like($problems, $advice, 'so does zonemap_verify()');

@@ -5,8 +5,8 @@ use warnings FATAL => 'all';
 use Test::More;
 use ZonemapTest;
 
-my $node = new_node('main', allows_streaming => 1, checksums => 1);
-my $dump = $node->basedir . '/dump';
+my $node   = new_node('main', allows_streaming => 1, checksums => 1);
+my $dump   = $node->basedir . '/dump';
 my @tables = qw(events parts summary);
 
 create_workload($node);
@@ -28,9 +28,10 @@ for my $table (@tables)
 	check_table($node, $table, "restored $table", database => 'restored');
 }
 
-$node->command_ok([ qw(pg_restore --no-table-access-method --exit-on-error --dbname=plain), $dump ], 'pg_restore as heap');
+$node->command_ok([ qw(pg_restore --no-table-access-method --exit-on-error --dbname=plain), $dump ],
+	'pg_restore as heap');
 is(sql($node, 'SELECT count(*) FROM zonemap_tables', 'plain'), 0, 'which makes no zonemap table');
-is(contents($node, 'events', 'plain'), contents($node, 'events'), 'and has the rows');
+is(contents($node, 'events', 'plain'),                         contents($node, 'events'), 'and has the rows');
 
 # pg_basebackup checks each page's checksum as it goes.
 my $writers = start_writers($node, 150);
@@ -46,15 +47,18 @@ check_table($copy, 'events', 'base backup', exact => 1);
 $copy->stop;
 
 my %rows = map { $_ => contents($node, $_) } @tables;
-like(error_of($node, 'DROP EXTENSION zonemap'), qr/table events depends on access method zonemap/, 'the extension stays while it has tables');
+like(
+	error_of($node, 'DROP EXTENSION zonemap'),
+	qr/table events depends on access method zonemap/,
+	'the extension stays while it has tables');
 sql($node, q{
 	ALTER TABLE events SET ACCESS METHOD heap;
 	ALTER TABLE parts_low SET ACCESS METHOD heap;
 	ALTER TABLE parts_high SET ACCESS METHOD heap;
 	ALTER MATERIALIZED VIEW summary SET ACCESS METHOD heap;
 	DROP EXTENSION zonemap;});
-is(contents($node, $_), $rows{$_}, "$_: keeps its rows without the extension") for @tables;
-is(scalar map_pages(read_table($node, 'events')), 0, 'no map page is left');
+is(contents($node, $_),                           $rows{$_}, "$_: keeps its rows without the extension") for @tables;
+is(scalar map_pages(read_table($node, 'events')), 0,         'no map page is left');
 is(sql($node, 'SELECT label FROM events WHERE id = 100'), 'label 00001', 'the primary key finds its rows');
 
 done_testing();

@@ -26,17 +26,22 @@ sql($old, q{
 
 my @tables = qw(events scratch altered);
 sql($old, disturb($_)) for @tables;
-my %rows = map { $_ => contents($old, $_) } @tables;
+my %rows    = map { $_ => contents($old, $_) } @tables;
 my $extents = "SELECT * FROM zonemap_extents('events', 'label')";
-my $map = sql($old, $extents);
+my $map     = sql($old, $extents);
 $old->stop;
 
 chdir $old->basedir or die "cannot change folder: $!";
 command_ok(
-	[   "$bindir/pg_upgrade", '--no-sync', '--socketdir' => $new->host,
-		'--old-bindir' => $old->config_data('--bindir'), '--new-bindir' => $bindir,
-		'--old-datadir' => $old->data_dir, '--new-datadir' => $new->data_dir,
-		'--old-port' => $old->port, '--new-port' => $new->port
+	[
+		"$bindir/pg_upgrade", '--no-sync',
+		'--socketdir'   => $new->host,
+		'--old-bindir'  => $old->config_data('--bindir'),
+		'--new-bindir'  => $bindir,
+		'--old-datadir' => $old->data_dir,
+		'--new-datadir' => $new->data_dir,
+		'--old-port'    => $old->port,
+		'--new-port'    => $new->port
 	],
 	'pg_upgrade from ' . $old->pg_version . ' to ' . $new->pg_version);
 $new->start;
@@ -47,7 +52,9 @@ for my $table (@tables)
 	is(contents($new, $table), $rows{$table}, "$table: has its rows");
 	check_table($new, $table, "upgraded $table", exact => 1);
 }
-check_table($new, 'altered', 'added columns',
+check_table(
+	$new, 'altered',
+	'added columns',
 	queries => { extents_skipped => [ map { "SELECT id FROM altered WHERE $_" } "source = 'new'", 'weight > 1.5' ] });
 race(start_writers($new, 50), $new, 'writing to the upgraded table');
 

@@ -21,16 +21,19 @@ for my $part (0 .. 3)
 	is( sql($node, q{
 			SELECT relname, mode FROM pg_locks JOIN pg_class c ON c.oid = relation
 			WHERE relname ~ '^events(_\d)?$' AND mode = 'AccessExclusiveLock'}),
-		"events_$part|AccessExclusiveLock", "partition $part: is the only one locked");
+		"events_$part|AccessExclusiveLock",
+		"partition $part: is the only one locked");
 	is( sql($node, qq{
 			SET lock_timeout = '1min';
 			UPDATE twin SET batch = -1 WHERE id = $elsewhere;
 			UPDATE events SET batch = -1 WHERE id = $elsewhere RETURNING id;}),
-		$elsewhere, "partition $part: the others take writes meanwhile");
+		$elsewhere,
+		"partition $part: the others take writes meanwhile");
 	$mover->query_safe('COMMIT');
 
 	# Rows move between heap and zonemap partitions.
-	sql($node, "UPDATE $_ SET id = id + 10000 * (3 - $part) + 100 WHERE id = ${part}0000 + 50 + $part") for qw(events twin);
+	sql($node, "UPDATE $_ SET id = id + 10000 * (3 - $part) + 100 WHERE id = ${part}0000 + 50 + $part")
+	  for qw(events twin);
 	is(contents($node, 'events'), contents($node, 'twin'), "partition $part: the rows are those of heap");
 	check_table($node, 'events', "partition $part moved");
 }
@@ -40,7 +43,8 @@ sub method_of_new_partition
 {
 	my ($before, $clause) = @_;
 
-	return sql($node, qq{
+	return sql(
+		$node, qq{
 		BEGIN;
 		$before;
 		CREATE TABLE newest PARTITION OF events DEFAULT $clause;
@@ -48,7 +52,7 @@ sub method_of_new_partition
 		ROLLBACK;});
 }
 
-is(method_of_new_partition('', ''), 'heap', 'a new partition does not follow its siblings');
+is(method_of_new_partition('', ''),              'heap',    'a new partition does not follow its siblings');
 is(method_of_new_partition('', 'USING zonemap'), 'zonemap', 'it follows USING');
 is(method_of_new_partition('SET default_table_access_method = zonemap', ''), 'zonemap', 'or the default');
 SKIP:

@@ -19,7 +19,7 @@ sql($head, q{
 	CREATE TABLE picks (LIKE twin_picks) PARTITION BY HASH (id);});
 for my $i (0, 1)
 {
-	my $shard = $shards[$i];
+	my $shard  = $shards[$i];
 	my $bounds = "FOR VALUES WITH (MODULUS 2, REMAINDER $i) SERVER shard$i";
 
 	sql($shard, "CREATE TABLE events ${\ events_columns()} USING zonemap; CREATE TABLE picks (id bigint)");
@@ -36,12 +36,13 @@ for my $i (0, 1)
 		IMPORT FOREIGN SCHEMA public LIMIT TO (zonemap_stats) FROM SERVER shard$i INTO shard$i;});
 }
 sql($head, 'INSERT INTO events TABLE twin_events; INSERT INTO picks TABLE twin_picks');
-sql($_, 'VACUUM ANALYZE') for @shards;
+sql($_,    'VACUUM ANALYZE') for @shards;
 
 sub check_pushdown
 {
 	my ($name, $query, $figure, $on_heap) = @_;
-	my @lines = split /\n/, sql($head, qq{
+	my @lines = split /\n/, sql(
+		$head, qq{
 		SET enable_partitionwise_join = on;
 		SET enable_partitionwise_aggregate = on;
 		$query;
@@ -53,12 +54,15 @@ sub check_pushdown
 	return;
 }
 
-check_pushdown('condition', "SELECT * FROM events WHERE at BETWEEN '2020-01-05' AND '2020-01-06' ORDER BY id", 'extents_skipped');
+check_pushdown('condition', "SELECT * FROM events WHERE at BETWEEN '2020-01-05' AND '2020-01-06' ORDER BY id",
+	'extents_skipped');
 check_pushdown('join', 'SELECT id, label FROM events JOIN picks USING (id) ORDER BY id', 'bytes_saved_by_join_filters');
-check_pushdown('aggregate', 'SELECT id, sum(amount) FROM events WHERE batch = 7 GROUP BY id ORDER BY id', 'extents_skipped');
+check_pushdown('aggregate', 'SELECT id, sum(amount) FROM events WHERE batch = 7 GROUP BY id ORDER BY id',
+	'extents_skipped');
 
 # postgres_fdw pushes no partial aggregate, so totals are asked of each shard by name.
-check_pushdown('total', q{
+check_pushdown(
+	'total', q{
 	SELECT sum(n), sum(total) FROM
 	    (SELECT count(*), sum(amount) FROM events_0 UNION ALL SELECT count(*), sum(amount) FROM events_1) s (n, total)},
 	'extents_answered', 'SELECT count(*), sum(amount) FROM twin_events');

@@ -12,19 +12,21 @@ plan skip_all => 'contrib is not installed' unless has_extension($node, 'pg_stat
 
 create_events($node, 'events');
 sql($node, 'CREATE EXTENSION pg_stat_statements');
-$node->append_conf('postgresql.conf', "auto_explain.log_analyze = on\nauto_explain.log_verbose = on\nauto_explain.log_buffers = on");
+$node->append_conf('postgresql.conf',
+	"auto_explain.log_analyze = on\nauto_explain.log_verbose = on\nauto_explain.log_buffers = on");
 
 my %queries = (
-	ZoneScan => 'SELECT id FROM events WHERE batch = 3',
-	ZoneTopN => 'SELECT id FROM events ORDER BY at DESC LIMIT 3',
-	ZoneAggregate => 'SELECT count(*), sum(amount) FROM events WHERE id > 5000',
+	ZoneScan       => 'SELECT id FROM events WHERE batch = 3',
+	ZoneTopN       => 'SELECT id FROM events ORDER BY at DESC LIMIT 3',
+	ZoneAggregate  => 'SELECT count(*), sum(amount) FROM events WHERE id > 5000',
 	ZoneJoinFilter => 'SELECT id FROM events JOIN (VALUES (3), (4)) v (batch) USING (batch)');
 
 sub logged_plan
 {
 	my ($query, $format) = @_;
 
-	return error_of($node, qq{
+	return error_of(
+		$node, qq{
 		SET auto_explain.log_format = $format;
 		SET auto_explain.log_level = notice;
 		SET auto_explain.log_min_duration = 0;
@@ -32,14 +34,20 @@ sub logged_plan
 		$query});
 }
 
-for my $libraries ('pg_stat_statements, auto_explain', 'zonemap, pg_stat_statements, auto_explain', 'auto_explain, pg_stat_statements, zonemap')
+for my $libraries (
+	'pg_stat_statements, auto_explain',
+	'zonemap, pg_stat_statements, auto_explain',
+	'auto_explain, pg_stat_statements, zonemap')
 {
 	$node->append_conf('postgresql.conf', "shared_preload_libraries = '$libraries'");
 	$node->restart;
 
 	for my $name (sort keys %queries)
 	{
-		like(logged_plan($queries{$name}, 'text'), qr/\A(?=.*\($name\)).*Extents (Skipped|Answered from Map): [1-9]/s, "$libraries: auto_explain shows $name");
+		like(
+			logged_plan($queries{$name}, 'text'),
+			qr/\A(?=.*\($name\)).*Extents (Skipped|Answered from Map): [1-9]/s,
+			"$libraries: auto_explain shows $name");
 
 		my ($json) = logged_plan($queries{$name}, 'json') =~ /(\{.*\})/s;
 		like(encode_json(decode_json($json)), qr/"Custom Plan Provider":"$name"/, "$libraries: and as valid JSON");

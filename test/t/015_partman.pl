@@ -14,7 +14,8 @@ sql($node, q{
 	CREATE EXTENSION pg_partman SCHEMA partman;
 	ALTER DATABASE postgres SET default_table_access_method = zonemap;
 	CREATE TABLE events (LIKE twin) PARTITION BY RANGE (id);});
-my $type = sql($node, "SELECT extversion ~ '^4' FROM pg_extension WHERE extname = 'pg_partman'") eq 't' ? 'native' : 'range';
+my $type =
+  sql($node, "SELECT extversion ~ '^4' FROM pg_extension WHERE extname = 'pg_partman'") eq 't' ? 'native' : 'range';
 
 # Rows beyond the partitions made in advance wait in the default partition.
 sql($node, qq{
@@ -23,8 +24,10 @@ sql($node, qq{
 cmp_ok(sql($node, 'SELECT count(*) FROM events_default'), '>', 0, 'some rows have no partition yet');
 sql($node, "SELECT partman.partition_data_id('public.events', p_batch_count => 10); SELECT partman.run_maintenance()");
 
-is( sql($node, "SELECT relation FROM zonemap_tables WHERE relation::text ~ '^events' ORDER BY relation::text COLLATE \"C\""),
-	join("\n", sort 'events_default', map { 'events_p' . $_ * 8000 } 0 .. 5), 'every partition is a zonemap table');
+is( sql($node,
+		"SELECT relation FROM zonemap_tables WHERE relation::text ~ '^events' ORDER BY relation::text COLLATE \"C\""),
+	join("\n", sort 'events_default', map { 'events_p' . $_ * 8000 } 0 .. 5),
+	'every partition is a zonemap table');
 is(contents($node, 'events'), contents($node, 'twin'), 'the rows are those of heap');
 check_table($node, 'events', 'filled');
 

@@ -9,7 +9,7 @@ use Test::More;
 use ZonemapTest;
 
 my $fixture = "$FindBin::RealBin/../fixture/v1";
-my $node = new_node('main');
+my $node    = new_node('main');
 
 plan skip_all => 'the fixture is for little-endian machines with 8-byte alignment and 8kB blocks'
   if pack('S', 1) ne pack('v', 1)
@@ -25,16 +25,26 @@ plant_table($node, 'stored', '(LIKE fixture_rows)', $bytes);
 
 my %queries = (
 	extents_skipped => [
-		map { "SELECT * FROM stored WHERE $_" } 'id = 500', 'small < -40', 'big > 9000000000000', 'ratio = \'NaN\'',
-		'ratio BETWEEN -1 AND 1', 'price = 12.5', 'price IS NULL', "day = '2000-01-01'", "at < '1999-12-01 00:00+00'",
-		'flag', "code = '00000014-0000-0000-0000-000000000000'", "label = 'label 030'", "label LIKE 'label 01%'"
+		map { "SELECT * FROM stored WHERE $_" } 'id = 500',
+		'small < -40',
+		'big > 9000000000000',
+		'ratio = \'NaN\'',
+		'ratio BETWEEN -1 AND 1',
+		'price = 12.5',
+		'price IS NULL',
+		"day = '2000-01-01'",
+		"at < '1999-12-01 00:00+00'",
+		'flag',
+		"code = '00000014-0000-0000-0000-000000000000'",
+		"label = 'label 030'",
+		"label LIKE 'label 01%'"
 	],
 	extents_answered => [
 		'SELECT count(*), count(price), sum(price), sum(big), min(day), max(at) FROM stored',
 		'SELECT count(*), sum(small) FROM stored WHERE id > 100'
 	]);
 
-is(contents($node, 'stored'), contents($node, 'fixture_rows'), 'it has its rows');
+is(contents($node, 'stored'), contents($node, 'fixture_rows'),                           'it has its rows');
 is(sql($node, 'SELECT mapped_columns, summarized, exact FROM zonemap_tables'), '11|1|1', 'its whole map is understood');
 check_table($node, 'stored', 'as stored', queries => \%queries, exact => 1);
 is(sql($node, "SELECT zonemap_summarize('stored')"), 0, 'nothing needs summarizing');

@@ -26,16 +26,16 @@ sub new_node
 {
 	my ($name, %options) = @_;
 	my $conf = delete $options{conf} // [];
-	my $node = PostgreSQL::Test::Cluster->new($name,
-		install_path => delete $options{install_path});
+	my $node = PostgreSQL::Test::Cluster->new($name, install_path => delete $options{install_path});
 
 	$node->init(%options,
-		delete $options{checksums}
-		? (extra => ['--data-checksums'])
-		: $node->pg_version >= 18 ? (extra => ['--no-data-checksums'])
-		:                           ());
-	$node->append_conf('postgresql.conf',
-		join "\n", 'autovacuum = off', 'log_statement = none',
+		  delete $options{checksums} ? (extra => ['--data-checksums'])
+		: $node->pg_version >= 18    ? (extra => ['--no-data-checksums'])
+		:                              ());
+	$node->append_conf(
+		'postgresql.conf', join "\n",
+		'autovacuum = off',
+		'log_statement = none',
 		'shared_buffers = 16MB', @$conf);
 	return $node if $options{empty};
 
@@ -94,8 +94,7 @@ sub has_extension
 {
 	my ($node, $name) = @_;
 
-	return sql($node,
-		"SELECT count(*) FROM pg_available_extensions WHERE name = '$name'");
+	return sql($node, "SELECT count(*) FROM pg_available_extensions WHERE name = '$name'");
 }
 
 # Six columns make two trees.  20,000 rows fill over 16 extents, which makes two
@@ -118,11 +117,8 @@ sub events_rows
 
 sub create_events
 {
-	my ($node, $table, %options) = @_;
-	my ($kind, $method, $rows) = (
-		$options{kind} // '',
-		$options{using} // 'zonemap',
-		$options{rows} // 20_000);
+	my ($node, $table,  %options) = @_;
+	my ($kind, $method, $rows)    = ($options{kind} // '', $options{using} // 'zonemap', $options{rows} // 20_000);
 
 	sql($node, qq{
 		CREATE $kind TABLE $table ${\ events_columns()} USING $method;
@@ -155,8 +151,7 @@ sub contents
 {
 	my ($node, $table, $database) = @_;
 
-	return sql($node,
-		'SET zonemap.enable_scan = off; ' . digest_of("TABLE $table"), $database);
+	return sql($node, 'SET zonemap.enable_scan = off; ' . digest_of("TABLE $table"), $database);
 }
 
 # Queries on an events table, by the figure of zonemap_stats that shows their fast path
@@ -186,7 +181,7 @@ sub measure
 {
 	my ($node, $table, %options) = @_;
 	my %queries = $options{queries} ? %{ $options{queries} } : events_queries($table);
-	my $script = q{
+	my $script  = q{
 		SET enable_indexscan = off; SET enable_bitmapscan = off;
 		SET enable_nestloop = off; SET enable_mergejoin = off;
 		BEGIN ISOLATION LEVEL REPEATABLE READ;};
@@ -228,7 +223,7 @@ sub check_answers
 	my ($problems, @results) = measure($node, $table, %options);
 	local $Test::Builder::Level = $Test::Builder::Level + 1;
 
-	is($problems, '', "$name: verifies");
+	is($problems,               '', "$name: verifies");
 	is(wrong_answers(@results), '', "$name: answers as unpruned");
 	return @results;
 }
@@ -253,20 +248,28 @@ sub unlocked
 	return "id IN (SELECT id FROM events WHERE id BETWEEN :id AND :id + $count FOR UPDATE SKIP LOCKED)";
 }
 
+# Maintenance does not queue, since a waiter stalls VACUUM's truncation for seconds.
+sub unless_busy
+{
+	my ($command) = @_;
+
+	return join "\n", 'SELECT pg_try_advisory_lock(2)::int AS mine \gset',
+	  '\if :mine', "$command;", 'SELECT pg_advisory_unlock(2);', '\endif';
+}
+
 # pgbench scripts for the table "events", with their weights.  They meet in a few
 # extents, and never wait for each other's rows.
-my $append = "SELECT nextval('next_id') AS first \\gset\nINSERT INTO events "
-  . events_rows(':first', ':first + 49');
+my $append = "SELECT nextval('next_id') AS first \\gset\nINSERT INTO events " . events_rows(':first', ':first + 49');
 my %writes = (
 	'append@6' => "$append;",
-	'abort@1' => "BEGIN;\n$append;\nROLLBACK;",
-	'stray@8' => "UPDATE events SET batch = -1 - :id % 3, label = 'stray' WHERE " . unlocked(0) . ';',
+	'abort@1'  => "BEGIN;\n$append;\nROLLBACK;",
+	'stray@8'  => "UPDATE events SET batch = -1 - :id % 3, label = 'stray' WHERE " . unlocked(0) . ';',
 	'return@8' => "UPDATE events SET batch = id / 500, amount = nullif(:id % 9, 0) WHERE " . unlocked(3) . ';',
 	'delete@4' => 'DELETE FROM events WHERE ' . unlocked(5) . ';',
-	'trim@2' => "SELECT last_value - 150 AS id FROM next_id \\gset\nDELETE FROM events WHERE " . unlocked(200) . ';');
+	'trim@2'   => "SELECT last_value - 150 AS id FROM next_id \\gset\nDELETE FROM events WHERE " . unlocked(200) . ';');
 my %maintenance = (
-	'vacuum@1' => 'VACUUM (SKIP_LOCKED) events;',
-	'summarize@3' => "SELECT zonemap_summarize('events', rebuild => :id % 5 = 0);");
+	'vacuum@1'    => unless_busy('VACUUM events'),
+	'summarize@3' => unless_busy("SELECT zonemap_summarize('events', rebuild => :id % 5 = 0)"));
 
 sub create_workload
 {
@@ -282,20 +285,16 @@ sub start_writers
 {
 	my ($node, $transactions, %options) = @_;
 	my %scripts = (%writes, $options{only_writes} ? () : %maintenance);
-	my $folder = PostgreSQL::Test::Utils::tempdir;
-	my @command = (
-		'pgbench', '--no-vacuum', '--client=4', '--random-seed=1',
-		"--transactions=$transactions");
+	my $folder  = PostgreSQL::Test::Utils::tempdir;
+	my @command = ('pgbench', '--no-vacuum', '--client=4', '--random-seed=1', "--transactions=$transactions");
 	my $writers = { output => '' };
 
 	for my $script (sort keys %scripts)
 	{
-		append_to_file("$folder/" . ($script =~ s/@.*//r),
-			"\\set id random(8000, 14000)\n$scripts{$script}\n");
+		append_to_file("$folder/" . ($script =~ s/@.*//r), "\\set id random(8000, 14000)\n$scripts{$script}\n");
 		push @command, "--file=$folder/$script";
 	}
-	$writers->{run} = IPC::Run::start(
-		[ @command, $node->connstr('postgres') . ' application_name=writer' ],
+	$writers->{run} = IPC::Run::start([ @command, $node->connstr('postgres') . ' application_name=writer' ],
 		'<', \undef, '>&', \$writers->{output});
 	return $writers;
 }
@@ -304,8 +303,8 @@ sub start_writers
 # Returns how many extents were skipped and answered meanwhile.
 sub race
 {
-	my ($writers, $node, $name) = @_;
-	my ($faults, $rounds, %extents) = ('', 0);
+	my ($writers, $node,   $name)    = @_;
+	my ($faults,  $rounds, %extents) = ('', 0);
 	local $Test::Builder::Level = $Test::Builder::Level + 1;
 
 	while ($writers->{run}->pumpable)
@@ -364,8 +363,8 @@ sub map_pages
 		my %page = (block => $block, offset => $block * 8192 + 32);
 
 		next if unpack('x16 S', substr $bytes, $block * 8192, 18) != 32;
-		@page{qw(magic version kind extent_blocks group level index)} =
-		  unpack 'L S S S C C L', substr $bytes, $page{offset}, 16;
+		@page{qw(magic version kind extent_blocks group level index)} = unpack 'L S S S C C L', substr $bytes,
+		  $page{offset}, 16;
 		push @pages, \%page;
 	}
 	return @pages;
