@@ -16,7 +16,7 @@ REGRESS_OPTS = --encoding=UTF8
 ISOLATION := $(call names,test/isolation/specs/*.spec)
 ISOLATION_OPTS = --inputdir=$(top)test/isolation --load-extension=zonemap
 PROVE_TESTS = $(top)test/t/*.pl
-PROVE_FLAGS = -I $(top)test/t/lib
+override PROVE_FLAGS += -I $(top)test/t/lib
 
 # These install what they need, PGXS included, so they must work without it.
 STANDALONE = demo test test-core bench lint dist

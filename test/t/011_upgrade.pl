@@ -29,6 +29,9 @@ sql($old, disturb($_)) for @tables;
 my %rows    = map { $_ => contents($old, $_) } @tables;
 my $extents = "SELECT * FROM zonemap_extents('events', 'label')";
 my $map     = sql($old, $extents);
+
+# A later minor release of the old server can set column options that the new one lacks.
+sql($old, 'UPDATE pg_attribute SET attoptions = NULL WHERE attoptions IS NOT NULL');
 $old->stop;
 
 chdir $old->basedir or die "cannot change folder: $!";
