@@ -147,17 +147,17 @@ def join(schema: Schema, maker: Conditions) -> Query:
     ids = ['f.id']
     for alias in 'abc'[:rng.choices((1, 2, 3), (14, 5, 1))[0]]:
         table, condition, on = build_side(schema, maker, alias)
-        # Keys with few values would multiply the rows of stacked joins.
+        # Some joins are on id: keys with few values would multiply stacked joins' rows, and FULL JOIN refuses others.
         kinds = ['JOIN'] * 5 + ['RIGHT JOIN', 'RIGHT JOIN', 'LEFT JOIN', 'FULL JOIN', 'reverse'] if alias == 'a' else []
-        kind = rng.choice(kinds + ['EXISTS', 'EXISTS', 'EXISTS', 'NOT EXISTS', 'unique'])
+        kind = rng.choice(kinds + ['EXISTS', 'EXISTS', 'EXISTS', 'NOT EXISTS', 'INNER JOIN'])
         if kind == 'reverse':
             return Query(f'SELECT {alias}.id FROM {table} WHERE ({condition}) AND {rng.choice(("", "NOT "))}'
                          f'EXISTS (SELECT FROM {source} WHERE {on} AND ({conditions[0]}))')
         if kind.endswith('EXISTS'):
             conditions.append(f'{kind} (SELECT FROM {table} WHERE {on} AND ({condition}))')
             continue
-        if kind == 'unique' or (kind == 'FULL JOIN' and 'DISTINCT' in on):
-            kind, on = 'JOIN', f'f.id = {alias}.id'
+        if kind in ('INNER JOIN', 'FULL JOIN'):
+            on = f'f.id = {alias}.id'
         source += f' {kind} (SELECT * FROM {table} WHERE {condition}) {alias} ON {on}'
         ids.append(f'{alias}.id')
     digest = ' # '.join(f'hashint4(coalesce({name}, 0) + {n})' for n, name in enumerate(ids))
