@@ -134,5 +134,5 @@ class Changes:
             self.load(self.fact)
 
     def index(self) -> None:
-        """Only on "id", so that an index never evaluates an operand that could raise an error on other columns."""
-        self.twins.run_both(f'CREATE INDEX IF NOT EXISTS fact_id ON {SIDE}.fact (id)')
+        if self.fact.may_index_id:
+            self.twins.run_both(f'CREATE INDEX IF NOT EXISTS fact_id ON {SIDE}.fact (id)')

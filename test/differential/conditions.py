@@ -85,7 +85,10 @@ class Conditions:
         return draw()
 
     def column(self, table: Table) -> Column:
-        return table.id_column() if self.rng.random() < 0.12 else self.rng.choice(table.columns)
+        """An index scan evaluates its operands up front, and so raises errors that another plan does not."""
+        if self.rng.random() < 0.12 and not (self.may_raise and table.may_index_id):
+            return table.id_column()
+        return self.rng.choice(table.columns)
 
     def subject(self, column: Column) -> tuple[str, Kind]:
         template, kind = '{}', column.kind

@@ -73,6 +73,7 @@ class Table:
     partitioning: str = ''
     bounds: list[str] = field(default_factory=list)
     last_id: int = 0
+    may_index_id: bool = False
 
     @property
     def leaves(self) -> list[str]:
@@ -110,6 +111,7 @@ class Schema:
             [(rng.randint(2, 9), 900, 10, 60), (rng.randint(20, 130), 300, 10, 0), (3, 500, 10, 500),
              (rng.randint(2, 5), 3000, 100, 150), (4, rng.choice((1, 40, 120)), 10, 60)], [12, 2, 2, 1, 1])[0]
         self.fact = Table('fact', [self.new_column() for _ in range(width)], size, fillfactor, padding)
+        self.fact.may_index_id = rng.random() < 0.3
         shared = self.fact.columns[:8]
         self.other = Table('other', [column.relative(rng) for column in shared], 600, 30, 400)
         self.small = Table('small', [column.relative(rng) for column in shared], rng.choice((25, 100)), 100, 0)

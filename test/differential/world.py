@@ -168,7 +168,7 @@ class World:
         changes = self.changes
         events = {changes.write: 8, changes.vacuum: 6, self.transaction: 2, self.alter: 2, changes.rewrite: 1.5,
                   changes.summarize: 1, self.old_snapshot: 0.7, self.parallel: 1.3, self.hash_joins: 1,
-                  changes.index: 0.2}
+                  changes.index: 0.7}
         self.twins.run_both(f'DROP SCHEMA IF EXISTS {SIDE} CASCADE; CREATE SCHEMA {SIDE}')
         for table in self.schema.tables:
             changes.create(table)
