@@ -95,11 +95,9 @@ tally_value(Verifier *verifier, Tally *tally, ZmEncoding encoding,
 	if (zm_encoding_is_integer(encoding))
 		datum = NumericGetDatum(int64_to_numeric(value->key));
 	if (zm_encoding_is_integer(encoding) || encoding == ZM_ENCODING_NUMERIC)
-	{
-		ZmDecimal term = zm_decimal_of(DatumGetPointer(datum));
-
-		zm_decimal_sum_add(&tally->sum, &term, verifier->context);
-	}
+		zm_decimal_sum_add_stored(&tally->sum,
+								  DatumGetPointer(datum),
+								  verifier->context);
 }
 
 static void

@@ -66,19 +66,29 @@ hash_datum(ZmKeySource *source, Datum value)
 		FunctionCall1Coll(&source->hash, source->collation, value)));
 }
 
+/* For the bloom filter.  Codes and other short keys take no branch on length. */
+static pg_attribute_always_inline uint64
+hash_string(ZmString string, bool located)
+{
+	if (string.length > 8)
+		return zm_hash_string(string);
+	return zm_hash_key(located ? zm_batch_word(string) :
+								 zm_string_word(string));
+}
+
 static uint64
 note_string(ZmKeyList *list, ZmString string)
 {
-	uint64 hash = zm_hash_string(string);
 	ZmPrefix prefix;
 
 	zm_bound_of_string(prefix, string);
 	widen_string_bounds(&list->bounds.strings, prefix, prefix);
-	zm_bit_set(list->bounds.hash_bits, zm_summary_hash_bit(hash));
+	zm_bit_set(list->bounds.hash_bits,
+			   zm_summary_hash_bit(zm_hash_string(string)));
 	if (list->nprefixes < ZM_KEYLIST_PREFIXES)
 		memcpy(list->prefixes[list->nprefixes], prefix, ZM_BOUND_BYTES);
 	list->nprefixes += list->nprefixes <= ZM_KEYLIST_PREFIXES;
-	return hash;
+	return hash_string(string, false);
 }
 
 /*
@@ -350,13 +360,33 @@ select_integers(const ZmKeySet *set, const int64 *keys, ZmRow *rows, int n)
 	return count;
 }
 
+static pg_attribute_always_inline int
+select_hashed(const ZmKeySet *set, ZmKeySource *source, ZmEncoding encoding,
+			  const ZmBatch *batch, AttrNumber attnum, ZmRow *rows, int n)
+{
+	const char **stored = batch->stored;
+	uint32 nwords = set->nwords;
+	int count = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		uint64 hash = encoding == ZM_ENCODING_NONE ?
+						  hash_datum(source,
+									 zm_batch_datum(batch, attnum, stored[i])) :
+						  hash_string(zm_string_of(encoding, stored[i]), true);
+
+		rows[count] = rows[i];
+		count += zm_bloom_may_contain(set->words, nwords, hash);
+	}
+	return count;
+}
+
 /* Narrow a selection to the rows that may find a match. */
 int
 zm_keyset_select(const ZmKeySet *set, ZmKeySource *source, ZmBatch *batch,
 				 AttrNumber attnum, ZmRow *rows, int n)
 {
 	ZmEncoding encoding = source->encoding;
-	int count = 0;
 
 	if (set->kind == ZM_KEYSET_EMPTY)
 		return 0;
@@ -370,18 +400,15 @@ zm_keyset_select(const ZmKeySet *set, ZmKeySource *source, ZmBatch *batch,
 	if (set->kind == ZM_KEYSET_BOUNDS)
 		return n;
 
-	for (int i = 0; i < n; i++)
-	{
-		const char *stored = batch->stored[i];
-		uint64 hash = encoding == ZM_ENCODING_NONE ?
-						  hash_datum(source,
-									 zm_batch_datum(batch, attnum, stored)) :
-						  zm_hash_string(zm_string_of(encoding, stored));
-
-		rows[count] = rows[i];
-		count += zm_bloom_may_contain(set->words, set->nwords, hash);
-	}
-	return count;
+	if (encoding == ZM_ENCODING_TEXT)
+		return select_hashed(set,
+							 source,
+							 ZM_ENCODING_TEXT,
+							 batch,
+							 attnum,
+							 rows,
+							 n);
+	return select_hashed(set, source, encoding, batch, attnum, rows, n);
 }
 
 const char *

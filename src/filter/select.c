@@ -220,8 +220,12 @@ select_any(List *arms, ZmBatch *batch, ZmRow *rows, int n)
 				  rest,
 				  zm_test_rows(lfirst(cell), batch, rest, nrest),
 				  true);
-		zm_batch_rewind(batch);
+
+		/* A test of one column has taken all of the remaining rows along. */
+		if (((const ZmTest *) lfirst(cell))->attnum == 0)
+			zm_batch_rewind(batch);
 	}
+	zm_batch_rewind(batch);
 	return select_marked(passes, true, rows, n, rows);
 }
 

@@ -192,6 +192,20 @@ zm_test_combine(ZmTestKind kind, List *args)
 	return list_length(result->args) == 1 ? linitial(result->args) : result;
 }
 
+/* Does the test fail every row in which this column is NULL? */
+bool
+zm_test_excludes_null(const ZmTest *test, AttrNumber attnum)
+{
+	ListCell *cell;
+
+	foreach(cell, test->kind == ZM_TEST_AND ? test->args : NIL)
+	{
+		if (zm_test_excludes_null(lfirst(cell), attnum))
+			return true;
+	}
+	return test->attnum == attnum && !test->nulls;
+}
+
 /* A range that holds one column's keys in all rows that pass */
 ZmRange
 zm_test_limits(const ZmTest *test, AttrNumber attnum)

@@ -71,6 +71,7 @@ extern ZmTest *zm_test_span(AttrNumber attnum, ZmEncoding encoding, ZmEnd lo,
 extern ZmTest *zm_test_of_value(AttrNumber attnum, ZmEncoding encoding,
 								const ZmValue *value);
 extern ZmTest *zm_test_combine(ZmTestKind kind, List *args);
+extern bool zm_test_excludes_null(const ZmTest *test, AttrNumber attnum);
 extern ZmRange zm_test_limits(const ZmTest *test, AttrNumber attnum);
 
 /* prune.c */

@@ -110,12 +110,28 @@ typedef struct Position
 	int offset;
 } Position;
 
+/* NULLs can fall at random, so nothing here or in the callers branches on one. */
 static inline bool
 is_stored(HeapTupleHeader tuple, int i)
 {
-	return i < (int) HeapTupleHeaderGetNatts(tuple) &&
-		   (!(tuple->t_infomask & HEAP_HASNULL) ||
-			!att_isnull(i, tuple->t_bits));
+	if (unlikely(i >= (int) HeapTupleHeaderGetNatts(tuple)))
+		return false;
+	return (tuple->t_infomask & HEAP_HASNULL ? tuple->t_bits[i >> 3] : 0xFF) >>
+			   (i & 7) &
+		   1;
+}
+
+/* As skip_value(), but stays put unless the value is stored */
+static pg_attribute_always_inline const char *
+skip_if_stored(const char *at, int length, uintptr_t align, bool stored)
+{
+	/* Two bytes that read as a short varlena on either byte order, or as a cstring */
+	static const char stand_in[] = {(char) 0x81, 0};
+	const char *choices[] = {stand_in, at};
+	const char *from = length < 0 ? choices[stored] : at;
+	uintptr_t mask = -(uintptr_t) stored;
+
+	return at + ((uintptr_t) (skip_value(from, length, align) - from) & mask);
 }
 
 static pg_attribute_always_inline void
@@ -129,17 +145,11 @@ skip_all(ZmBatch *batch, Position at, int i, int length, bool always)
 		ZmRow row = at.rows[j];
 		const char *start = at.base[row] + at.offset;
 
-		/* NULLs can fall at random, so a fixed length is skipped with no branch. */
-		if (always)
-			cursor[row] = skip_value(start, length, align);
-		else if (length > 0)
-			cursor[row] = start +
-						  ((skip_value(start, length, align) - start) &
-						   -(ptrdiff_t) is_stored(batch->tuples[row], i));
-		else
-			cursor[row] = is_stored(batch->tuples[row], i) ?
-							  skip_value(start, length, align) :
-							  start;
+		cursor[row] = always ? skip_value(start, length, align) :
+							   skip_if_stored(start,
+											  length,
+											  align,
+											  is_stored(batch->tuples[row], i));
 	}
 }
 
@@ -149,12 +159,15 @@ skip_attribute(ZmBatch *batch, Position at, int i)
 {
 	int length = batch->attributes[i].length;
 
-	if (!always_stored(batch, i))
-		skip_all(batch, at, i, length, false);
-	else if (length == -1)
+	/* Each case gets a loop of its own. */
+	if (length == -1 && always_stored(batch, i))
 		skip_all(batch, at, i, -1, true);
-	else
+	else if (length == -1)
+		skip_all(batch, at, i, -1, false);
+	else if (length > 0 && always_stored(batch, i))
 		skip_all(batch, at, i, length, true);
+	else
+		skip_all(batch, at, i, length, false);
 }
 
 static pg_attribute_always_inline void

@@ -162,7 +162,10 @@ zm_decimal_sum_add(ZmDecimalSum *sum, const ZmDecimal *term,
 
 	Assert(sum->places != NULL);
 	places = sum->places + (sum->weight - term->weight);
-	for (int i = 0; i < term->ndigits; i++)
+	places[0] += sign * zm_decimal_digit(term, 0);
+	if (term->ndigits > 1)
+		places[1] += sign * zm_decimal_digit(term, 1);
+	for (int i = 2; unlikely(i < term->ndigits); i++)
 		places[i] += sign * zm_decimal_digit(term, i);
 }
 

@@ -73,6 +73,16 @@ zm_decimal_of(const char *stored)
 	return zm_decimal_parse(payload.data, payload.length);
 }
 
+/* Add a stored numeric to a sum, whose digits are allocated in "context". */
+static pg_attribute_always_inline void
+zm_decimal_sum_add_stored(ZmDecimalSum *sum, const char *stored,
+						  MemoryContext context)
+{
+	ZmDecimal term = zm_decimal_of(stored);
+
+	zm_decimal_sum_add(sum, &term, context);
+}
+
 /* The bytes that decide comparisons of a string type's value */
 static pg_attribute_always_inline ZmString
 zm_string_of(ZmEncoding encoding, const char *stored)

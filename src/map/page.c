@@ -144,6 +144,28 @@ zm_map_unlock(ZmMap *map)
 	map->meta = NULL;
 }
 
+/*
+ * Is the metapage still in this buffer, and at this epoch?  Takes no lock; see
+ * "Writers" in README.md.
+ */
+bool
+zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch)
+{
+	const volatile ZmMetaPage *meta;
+	bool same;
+
+	if (!ReadRecentBuffer(zm_relation_locator(rel),
+						  MAIN_FORKNUM,
+						  ZM_META_BLOCK,
+						  recent))
+		return false;
+	pg_memory_barrier();
+	meta = (ZmMetaPage *) (BufferGetPage(recent) + ZM_SPECIAL_OFFSET);
+	same = meta->epoch == epoch;
+	ReleaseBuffer(recent);
+	return same;
+}
+
 /* Copy the metapage.  With no sound map, make up one that knows nothing. */
 ZmMapState
 zm_map_copy(Relation rel, ZmMetaPage *copy)

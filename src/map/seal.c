@@ -35,6 +35,7 @@ begin_sealing(const ZmSealer *sealer, ZmMap *map)
 	meta = zm_page_edit(map->rel, map->buffer, &state);
 	meta->epoch++;
 	GenericXLogFinish(state);
+	pg_memory_barrier();
 	return true;
 }
 

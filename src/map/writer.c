@@ -40,6 +40,7 @@ typedef struct Writer
 	uint64 epoch;  /* the metapage's, when the next two were found */
 	uint32 unknown_extent; /* all entries above it are unknown */
 	uint32 inexact_extent; /* none of the entries above it is exact */
+	Buffer meta_buffer;	   /* where the metapage was then */
 	uint32 extent_blocks;  /* zero if there is no map */
 	uint32 target_extent;  /* where heap last placed a tuple for us */
 	uint32 extents_left;   /* by this backend, since its last load ended */
@@ -206,6 +207,14 @@ visit_map(ZmMap *map, Writer *writer, Visit *visit)
 	return done;
 }
 
+/* True only as long as the epoch stands */
+static inline bool
+needs_no_visit(const Writer *writer, uint32 extent, const TupleTableSlot *row)
+{
+	return extent == writer->unknown_extent ||
+		   (row == NULL && extent == writer->inexact_extent);
+}
+
 /* Returns false if it takes an exclusive lock. */
 static bool
 try_to_record(Relation rel, Writer *writer, BlockNumber block,
@@ -229,8 +238,9 @@ try_to_record(Relation rel, Writer *writer, BlockNumber block,
 	writer->extent_blocks = map.meta->id.extent_blocks;
 	visit.extent = block / writer->extent_blocks;
 
-	if (visit.extent != writer->unknown_extent &&
-		(row != NULL || visit.extent != writer->inexact_extent))
+	writer->meta_buffer = map.buffer;
+
+	if (!needs_no_visit(writer, visit.extent, row))
 	{
 		done = visit_map(&map, writer, &visit);
 		if (done && !visit.any_known)
@@ -245,6 +255,10 @@ try_to_record(Relation rel, Writer *writer, BlockNumber block,
 static void
 record(Relation rel, Writer *writer, BlockNumber block, TupleTableSlot *row)
 {
+	if (writer->extent_blocks != 0 &&
+		needs_no_visit(writer, block / writer->extent_blocks, row) &&
+		zm_map_is_at_epoch(rel, writer->meta_buffer, writer->epoch))
+		return;
 	if (!try_to_record(rel, writer, block, row, BUFFER_LOCK_SHARE))
 		try_to_record(rel, writer, block, row, BUFFER_LOCK_EXCLUSIVE);
 }

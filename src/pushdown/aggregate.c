@@ -85,18 +85,25 @@ answer(ZmAnswerer *answerer, ZmReader *reader, ZmZone zone)
 	BlockNumber block = zm_reader_block_of(reader, zm_zone_first(zone));
 	MemoryContext caller;
 	ZmGroup *group;
+	uint64 rows;
 	ListCell *cell;
 
-	/* An empty zone must not make a group. */
-	if (groups->nkeys > 0 &&
-		zm_reader_facts(reader, groups->keys[0].column->varattno, zone)->rows ==
-			0)
+	/* can_answer() has found this column's entry exact. */
+	rows =
+		zm_reader_facts(reader,
+						groups->nkeys > 0 ?
+							groups->keys[0].column->varattno :
+							((ZmTotal *) linitial(aggregator->totals))->attnum,
+						zone)
+			->rows;
+	if (rows == 0)
 		return;
 
 	/* No batch is being worked on while the scan looks for its next page. */
 	ResetExprContext(econtext);
 	caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 	group = zm_group_of_zone(groups, reader, zone);
+	group->rows += (int64) rows;
 	foreach(cell, aggregator->totals)
 	{
 		ZmTotal *total = lfirst(cell);
@@ -222,6 +229,7 @@ emit_group(Aggregator *aggregator, const ZmGroup *group)
 		slot->tts_values[total->output] =
 			zm_total_partial(total,
 							 &group->states[total->index],
+							 group->rows,
 							 &slot->tts_isnull[total->output]);
 	}
 	MemoryContextSwitchTo(caller);

@@ -319,7 +319,7 @@ assign_by_column(ZmGroups *groups, ZmInput *input)
 	const ZmRow *rows = input->rows;
 	int n = input->nrows;
 	ZmAttribute attribute;
-	bool alike = true;
+	int alike = 1;
 
 	zm_batch_locate(batch, attnum, rows, n);
 	attribute = batch->attributes[attnum - 1];
@@ -330,7 +330,7 @@ assign_by_column(ZmGroups *groups, ZmInput *input)
 			&recent[(part.word * UINT64CONST(0x9E3779B97F4A7C15)) >>
 					(64 - ZM_RECENT_GROUP_BITS)];
 
-		if (unlikely(slot->states == NULL ||
+		if (unlikely(slot->group == NULL ||
 					 !parts_equal(&part, &slot->part, 1)))
 		{
 			ZmGroup *group;
@@ -338,15 +338,18 @@ assign_by_column(ZmGroups *groups, ZmInput *input)
 			groups->parts[0] = part;
 			groups->stored[0] = batch->stored[i];
 			group = group_of_row(groups, batch, 0);
-			*slot = (ZmRecentGroup){group->parts[0], group->states};
+			*slot = (ZmRecentGroup){group->parts[0], group};
 		}
-		states[rows[i]] = slot->states;
-		alike &= slot->states == states[rows[0]];
+		slot->group->rows++;
+		states[rows[i]] = slot->group->states;
 	}
-	input->common = alike ? states[rows[0]] : NULL;
+
+	while (alike < n && states[rows[alike]] == states[rows[0]])
+		alike++;
+	input->common = alike == n ? states[rows[0]] : NULL;
 }
 
-/* Set input->common, or else input->states. */
+/* Count the rows into their groups, and set input->common or input->states. */
 void
 zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 {
@@ -373,11 +376,14 @@ zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 	for (int k = 0; k < groups->nkeys; k++)
 		alike &= read_key(groups, k, input);
 
-	input->common = alike ? group_of_row(groups, input->batch, 0)->states :
-							NULL;
-	for (int i = 0; i < input->nrows && !alike; i++)
-		input->states[input->rows[i]] =
-			group_of_row(groups, input->batch, i)->states;
+	for (int i = 0; i < (alike ? 1 : input->nrows); i++)
+	{
+		ZmGroup *group = group_of_row(groups, input->batch, i);
+
+		group->rows += alike ? input->nrows : 1;
+		input->states[input->rows[i]] = group->states;
+	}
+	input->common = alike ? input->states[input->rows[0]] : NULL;
 }
 
 /* If all rows with these facts have one value of the key, find it. */

@@ -33,6 +33,7 @@ typedef struct ZmGroup
 	ZmKeyPart *parts;
 	Datum *values; /* of the keys */
 	bool *nulls;
+	int64 rows;
 	ZmState states[FLEXIBLE_ARRAY_MEMBER];
 } ZmGroup;
 
@@ -41,7 +42,7 @@ typedef struct ZmGroup
 typedef struct ZmRecentGroup
 {
 	ZmKeyPart part;
-	ZmState *states;
+	ZmGroup *group;
 } ZmRecentGroup;
 
 typedef struct ZmGroups

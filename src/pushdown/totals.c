@@ -136,9 +136,9 @@ offer_value(ZmTotal *total, ZmState *state, ZmState offer,
 	bool has_key = total->ranked && !zm_encoding_is_string(total->encoding);
 	Datum chosen = offer.value;
 
-	if (state->count > 0 && has_key && is_better(total, state->key, offer.key))
+	if (state->found && has_key && is_better(total, state->key, offer.key))
 		return;
-	if (state->count > 0 && (!has_key || state->key == offer.key))
+	if (state->found && (!has_key || state->key == offer.key))
 	{
 		bool later = offer.position > state->position;
 
@@ -158,7 +158,7 @@ offer_value(ZmTotal *total, ZmState *state, ZmState offer,
 		chosen = total->length == -1 ?
 					 PointerGetDatum(PG_DETOAST_DATUM_COPY(chosen)) :
 					 datumCopy(chosen, false, total->length);
-		if (state->count > 0)
+		if (state->found)
 			pfree(DatumGetPointer(state->value));
 		MemoryContextSwitchTo(caller);
 	}
@@ -182,14 +182,14 @@ add_extremes(ZmTotal *total, const ZmInput *input, const ZmRow *rows, int n)
 						 total->index;
 		int64 key = has_key ? batch->keys[i] : 0;
 
-		if (has_key && state->count > 0 && is_better(total, state->key, key))
+		if (has_key && state->found && is_better(total, state->key, key))
 			continue;
 		if (key_suffices(total))
-			*state = (ZmState){.count = 1, .key = key};
+			*state = (ZmState){.found = true, .key = key};
 		else
 			offer_value(total,
 						state,
-						(ZmState){.count = 1,
+						(ZmState){.found = true,
 								  .key = key,
 								  .value = zm_batch_datum(batch,
 														  total->attnum,
@@ -200,74 +200,86 @@ add_extremes(ZmTotal *total, const ZmInput *input, const ZmRow *rows, int n)
 	}
 }
 
-static pg_attribute_always_inline void
-add_rows(ZmTotal *total, const ZmInput *input, bool common)
+/* Values are counted as the group's rows less its NULLs, which are fewer. */
+static void
+count_nulls(const ZmTotal *total, const ZmInput *input, const ZmRow *valued,
+			int nvalued)
 {
-	ZmRow valued[MaxHeapTuplesPerPage];
-	const ZmRow *rows = input->rows;
-	const char **stored = input->batch->stored;
-	int64 *keys = input->batch->keys;
-	ZmState **states = input->states;
-	ZmState *shared = common ? input->common + total->index : NULL;
-	int index = total->index;
-	int n = input->nrows;
-	int128 sum = 0;
-
-	if (total->kind != ZM_COUNT_ROWS)
+	if (input->common != NULL)
 	{
-		n = zm_batch_locate_values(input->batch, total->attnum, rows, n, valued);
-		rows = valued;
+		input->common[total->index].nulls += input->nrows - nvalued;
+		return;
 	}
-
-	switch (total->kind)
-	{
-		case ZM_COUNT_ROWS:
-		case ZM_COUNT_VALUES:
-			for (int i = 0; i < n && !common; i++)
-				states[rows[i]][index].count++;
-			break;
-		case ZM_SUM_SMALL:
-		case ZM_AVG_SMALL:
-		case ZM_SUM_BIG:
-			zm_keys_of(total->encoding, stored, n, keys);
-			for (int i = 0; i < n && common; i++)
-				sum += keys[i];
-			for (int i = 0; i < n && !common; i++)
-			{
-				states[rows[i]][index].sum += keys[i];
-				states[rows[i]][index].count++;
-			}
-			if (common)
-				shared->sum += sum;
-			break;
-		case ZM_SUM_DECIMAL:
-			for (int i = 0; i < n; i++)
-			{
-				ZmState *state = common ? shared : &states[rows[i]][index];
-				ZmDecimal term = zm_decimal_of(stored[i]);
-
-				zm_decimal_sum_add(&state->decimal,
-								   &term,
-								   input->state_context);
-				state->count += !common;
-			}
-			break;
-		case ZM_EXTREME:
-			add_extremes(total, input, rows, n);
-			return;
-	}
-	if (common)
-		shared->count += n;
+	for (int i = 0; i < input->nrows; i++)
+		input->states[input->rows[i]][total->index].nulls++;
+	for (int i = 0; i < nvalued; i++)
+		input->states[valued[i]][total->index].nulls--;
 }
 
-/* Detoasts into the current memory context. */
+static void
+add_integers(const ZmTotal *total, const ZmInput *input, const ZmRow *rows,
+			 int n)
+{
+	int64 *keys = input->batch->keys;
+	ZmState **states = input->states;
+	int index = total->index;
+	int128 sum = 0;
+
+	zm_keys_of(total->encoding, input->batch->stored, n, keys);
+	if (input->common == NULL)
+	{
+		for (int i = 0; i < n; i++)
+			states[rows[i]][index].sum += keys[i];
+		return;
+	}
+	for (int i = 0; i < n; i++)
+		sum += keys[i];
+	input->common[index].sum += sum;
+}
+
+static void
+add_decimals(const ZmTotal *total, const ZmInput *input, const ZmRow *rows,
+			 int n)
+{
+	const char **stored = input->batch->stored;
+	ZmState *common = input->common;
+	ZmState **states = input->states;
+	int index = total->index;
+
+	for (int i = 0; i < n; i++)
+	{
+		ZmState *group = common != NULL ? common : states[rows[i]];
+
+		zm_decimal_sum_add_stored(&group[index].decimal,
+								  stored[i],
+								  input->state_context);
+	}
+}
+
+/* The caller counts the rows.  Detoasts into the current memory context. */
 void
 zm_total_add_rows(ZmTotal *total, const ZmInput *input)
 {
-	if (input->common != NULL)
-		add_rows(total, input, true);
-	else
-		add_rows(total, input, false);
+	ZmRow valued[MaxHeapTuplesPerPage];
+	int n;
+
+	if (total->kind == ZM_COUNT_ROWS)
+		return;
+	n = zm_batch_locate_values(input->batch,
+							   total->attnum,
+							   input->rows,
+							   input->nrows,
+							   valued);
+
+	if (total->kind == ZM_EXTREME)
+		add_extremes(total, input, valued, n);
+	else if (n < input->nrows)
+		count_nulls(total, input, valued, n);
+
+	if (total->kind == ZM_SUM_DECIMAL)
+		add_decimals(total, input, valued, n);
+	else if (total->kind > ZM_COUNT_VALUES && total->kind != ZM_EXTREME)
+		add_integers(total, input, valued, n);
 }
 
 static int64
@@ -324,17 +336,16 @@ zm_total_add_facts(ZmTotal *total, ZmState *state, const ZmFacts *facts,
 				   BlockNumber block, MemoryContext context)
 {
 	const ZmSummary *summary = &facts->summary;
-	ZmState offer = {.count = 1, .position = position_of(block, 0)};
+	ZmState offer = {.found = true, .position = position_of(block, 0)};
 
 	if (total->kind == ZM_COUNT_ROWS)
-		state->count += (int64) facts->rows;
-	if (total->kind == ZM_COUNT_ROWS ||
-		!zm_summary_has(summary, ZM_SUMMARY_HAS_VALUE))
+		return;
+	state->nulls += summary->nulls;
+	if (!zm_summary_has(summary, ZM_SUMMARY_HAS_VALUE))
 		return;
 
 	if (total->kind != ZM_EXTREME)
 	{
-		state->count += (int64) (facts->rows - summary->nulls);
 		if (total->kind == ZM_SUM_DECIMAL)
 			zm_decimal_sum_add_scaled(&state->decimal,
 									  summary->sum,
@@ -346,7 +357,7 @@ zm_total_add_facts(ZmTotal *total, ZmState *state, const ZmFacts *facts,
 	}
 
 	offer.key = extreme_key(total, summary);
-	if (state->count > 0 && is_better(total, state->key, offer.key))
+	if (state->found && is_better(total, state->key, offer.key))
 		return;
 	offer.value = zm_datum_of_key(total->encoding, offer.key, false);
 	if (total->encoding == ZM_ENCODING_NUMERIC)
@@ -365,7 +376,7 @@ zm_total_update_cutoff(ZmTotal *total, const ZmState *state)
 {
 	ZmValue value = {.key = state->key};
 
-	if (state->count == 0)
+	if (!state->found)
 		return;
 	if (zm_encoding_is_string(total->encoding))
 		value = zm_value_of_datum(total->encoding, state->value);
@@ -375,7 +386,7 @@ zm_total_update_cutoff(ZmTotal *total, const ZmState *state)
 
 /* As int8_avg_serialize() and numeric_avg_serialize() write their states */
 static Datum
-serialize_sum(const ZmTotal *total, const ZmState *state)
+serialize_sum(const ZmTotal *total, const ZmState *state, int64 count)
 {
 	ZmDecimalSum sum = {0};
 	StringInfoData buf;
@@ -387,7 +398,7 @@ serialize_sum(const ZmTotal *total, const ZmState *state)
 
 	/* A NaN or an infinity decides the result, whatever the counts are. */
 	pq_begintypsend(&buf);
-	pq_sendint64(&buf, state->count);
+	pq_sendint64(&buf, count);
 	zm_decimal_sum_send(&sum, &buf);
 	if (total->kind == ZM_SUM_DECIMAL)
 	{
@@ -402,12 +413,15 @@ serialize_sum(const ZmTotal *total, const ZmState *state)
 
 /* The partial aggregate's value, in the current memory context or the state's */
 Datum
-zm_total_partial(const ZmTotal *total, const ZmState *state, bool *isnull)
+zm_total_partial(const ZmTotal *total, const ZmState *state, int64 rows,
+				 bool *isnull)
 {
-	Datum pair[] = {Int64GetDatum(state->count),
-					Int64GetDatum((int64) state->sum)};
+	int64 count = rows - state->nulls;
+	Datum pair[] = {Int64GetDatum(count), Int64GetDatum((int64) state->sum)};
 
-	*isnull = state->count == 0 && total->kind > ZM_COUNT_VALUES;
+	*isnull = total->kind == ZM_EXTREME ?
+				  !state->found :
+				  count == 0 && total->kind > ZM_COUNT_VALUES;
 	if (*isnull)
 		return 0;
 
@@ -427,7 +441,7 @@ zm_total_partial(const ZmTotal *total, const ZmState *state, bool *isnull)
 												   TYPALIGN_DOUBLE));
 		case ZM_SUM_BIG:
 		case ZM_SUM_DECIMAL:
-			return serialize_sum(total, state);
+			return serialize_sum(total, state, count);
 		case ZM_EXTREME:
 			break;
 	}

@@ -49,13 +49,14 @@ typedef struct ZmTotal
 /* One aggregate of one group.  All zeroes is the state for no rows. */
 typedef struct ZmState
 {
-	int64 count;
+	int64 nulls; /* among the group's rows; not kept for min and max */
 	union
 	{
 		int128 sum;
 		ZmDecimalSum decimal;
 		struct
 		{
+			bool found;
 			int64 key;
 			Datum value;	 /* if the key does not determine it */
 			uint64 position; /* in the table, which breaks ties */
@@ -86,6 +87,6 @@ extern void zm_total_add_facts(ZmTotal *total, ZmState *state,
 							   MemoryContext context);
 extern void zm_total_update_cutoff(ZmTotal *total, const ZmState *state);
 extern Datum zm_total_partial(const ZmTotal *total, const ZmState *state,
-							  bool *isnull);
+							  int64 rows, bool *isnull);
 
 #endif

@@ -34,6 +34,7 @@ typedef struct ZmFrontier
 	int ngoals_done;
 	const ZmGoal *goal;
 	ZmRange limits; /* that the conditions put on the goal's column */
+	bool excludes_null;
 	List *set_aside;
 } ZmFrontier;
 
@@ -58,12 +59,13 @@ static void
 rank_candidate(ZmRun *run, Candidate *candidate)
 {
 	const ZmGoal *goal = run->frontier->goal;
+	ZmSummary summary =
+		zm_reader_facts(run->reader, goal->attnum, candidate->zone)->summary;
 
+	if (run->frontier->excludes_null)
+		summary.flags &= ~ZM_SUMMARY_HAS_NULL;
 	zm_rank_of_summary(goal->cutoff,
-					   &zm_reader_facts(run->reader,
-										goal->attnum,
-										candidate->zone)
-							->summary,
+					   &summary,
 					   run->frontier->limits,
 					   &candidate->rank);
 }
@@ -163,6 +165,8 @@ begin_goal(ZmRun *run, int position)
 	frontier->ngoals_done = position;
 	frontier->goal = list_nth(run->goals, position);
 	frontier->limits = zm_test_limits(run->test, frontier->goal->attnum);
+	frontier->excludes_null = zm_test_excludes_null(run->test,
+													frontier->goal->attnum);
 	frontier->set_aside = NIL;
 	foreach(cell, waiting)
 		enqueue(run, lfirst(cell));
