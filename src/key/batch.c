@@ -16,6 +16,9 @@
 
 #include "key/batch.h"
 
+/* When skipping a value, prefetch about where the next ones will be. */
+#define PREFETCH_LEAD 32
+
 ZmBatch *
 zm_batch_create(TupleDesc desc, int capacity)
 {
@@ -139,12 +142,13 @@ skip_all(ZmBatch *batch, Position at, int i, int length, bool always)
 {
 	uintptr_t align = batch->attributes[i].align;
 	const char **cursor = batch->cursor;
-
+	ptrdiff_t ahead = batch->ahead;
 	for (int j = 0; j < at.n; j++)
 	{
 		ZmRow row = at.rows[j];
 		const char *start = at.base[row] + at.offset;
 
+		__builtin_prefetch(start + ahead + PREFETCH_LEAD);
 		cursor[row] = always ? skip_value(start, length, align) :
 							   skip_if_stored(start,
 											  length,
@@ -171,12 +175,17 @@ skip_attribute(ZmBatch *batch, Position at, int i)
 }
 
 static pg_attribute_always_inline void
-find_all(const char **stored, Position at, int length, uintptr_t align)
+find_all(ZmBatch *batch, Position at, int length, uintptr_t align)
 {
+	const char **stored = batch->stored;
+	ptrdiff_t ahead = batch->ahead;
 	for (int j = 0; j < at.n; j++)
+	{
 		stored[j] = skip_padding(at.base[at.rows[j]] + at.offset,
 								 length,
 								 align);
+		__builtin_prefetch(stored[j] + ahead);
+	}
 }
 
 /* Point batch->stored at attribute i.  Returns true if any is NULL. */
@@ -189,13 +198,13 @@ find_attribute(ZmBatch *batch, Position at, int i)
 	if (always_stored(batch, i))
 	{
 		if (attribute.length == -1)
-			find_all(batch->stored, at, -1, attribute.align);
+			find_all(batch, at, -1, attribute.align);
 		else if (at.base != batch->data)
-			find_all(batch->stored, at, 1, attribute.align);
+			find_all(batch, at, 1, attribute.align);
 		else
 		{
 			at.offset = (int) TYPEALIGN(attribute.align, at.offset);
-			find_all(batch->stored, at, 1, 1);
+			find_all(batch, at, 1, 1);
 		}
 		return false;
 	}

@@ -42,6 +42,9 @@ typedef struct ZmBatch
 	int at;
 	const char **cursor;
 
+	/* Whatever is read, the address this far on is prefetched. */
+	ptrdiff_t ahead;
+
 	/* results, in the order of the selection */
 	const char **stored;
 	int64 *keys;

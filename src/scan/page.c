@@ -4,7 +4,8 @@
  *
  * The scan is bound by memory latency, so while this page's tuples are visited,
  * the same places in the next page are prefetched.  Pages of one table are laid
- * out much alike.
+ * out much alike.  Only the tuple headers are prefetched here; batch.c does the rest
+ * as it reads columns, which spreads the misses among the work.
  */
 #include "postgres.h"
 
@@ -68,7 +69,7 @@ collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
 			continue;
 		header = (HeapTupleHeader) (page + ItemIdGetOffset(item));
 		__builtin_prefetch(ahead + ItemIdGetOffset(item));
-		__builtin_prefetch(ahead + ItemIdGetOffset(item) + CACHE_LINE);
+
 
 		if ((!serializable &&
 			 (all_visible || is_like_last_visible(run, header))) ||
@@ -97,6 +98,7 @@ zm_page_collect(ZmRun *run)
 	for (Size offset = 0; offset < BLCKSZ; offset += TLB_PAGE)
 		__builtin_prefetch(ahead + BLCKSZ + offset);
 
+	run->batch->ahead = ahead - page;
 	heap_page_prune_opt(run->rel, run->buffer);
 	LockBuffer(run->buffer, BUFFER_LOCK_SHARE);
 
