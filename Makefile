@@ -29,7 +29,8 @@ include $(PGXS)
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | folders
 
 # The loops over a page's rows are short and hot.
-src/key/batch.o src/key/key.o src/filter/select.o src/filter/keyset.o: CFLAGS += $(CFLAGS_UNROLL_LOOPS)
+HOT = key/batch key/key key/summary_keys filter/select filter/keyset
+$(HOT:%=src/%.o): CFLAGS += $(CFLAGS_UNROLL_LOOPS)
 endif
 
 .PHONY: folders $(STANDALONE)

@@ -13,6 +13,9 @@
 
 #include "key/summary.h"
 
+/* A bitmap this full prunes too little to be worth hashing for. */
+#define USELESS_BITS (ZM_BITMAP_BITS * 3 / 4)
+
 void
 zm_bound_of_string(uint8 *bound, ZmString string)
 {
@@ -92,24 +95,32 @@ zm_summary_set_strings(ZmSummary *summary, ZmEncoding encoding,
 	ZmString seen[ZM_BITMAP_BITS];
 	ZmString min = zm_string_of(encoding, stored[0]);
 	ZmString max = min;
+	int nbits = 0;
 
 	for (int i = 0; i < n; i++)
 	{
 		ZmString string = zm_string_of(encoding, stored[i]);
-		int bit = zm_summary_hash_bit(zm_hash_string(string));
 
-		/* Telling a repeat is cheaper than comparing with both bounds. */
-		if (zm_bit_is_set(summary->bitmap, bit) &&
-			zm_string_equal(string, seen[bit]))
-			continue;
-		zm_bit_set(summary->bitmap, bit);
-		seen[bit] = string;
+		if (nbits < USELESS_BITS)
+		{
+			int bit = zm_summary_hash_bit(zm_hash_string(string));
+			bool was_set = zm_bit_is_set(summary->bitmap, bit);
+
+			/* Telling a repeat is cheaper than comparing with both bounds. */
+			if (was_set && zm_string_equal(string, seen[bit]))
+				continue;
+			nbits += !was_set;
+			zm_bit_set(summary->bitmap, bit);
+			seen[bit] = string;
+		}
 
 		if (zm_string_compare(string, max) > 0)
 			max = string;
 		else if (zm_string_compare(string, min) < 0)
 			min = string;
 	}
+	if (nbits == USELESS_BITS)
+		memset(summary->bitmap, 0xFF, sizeof(summary->bitmap));
 	set_bounds(summary, min, max);
 }
 

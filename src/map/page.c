@@ -154,12 +154,12 @@ zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch)
 	const volatile ZmMetaPage *meta;
 	bool same;
 
+	/* Pinning is a memory barrier, as was unlocking the heap page. */
 	if (!ReadRecentBuffer(zm_relation_locator(rel),
 						  MAIN_FORKNUM,
 						  ZM_META_BLOCK,
 						  recent))
 		return false;
-	pg_memory_barrier();
 	meta = (ZmMetaPage *) (BufferGetPage(recent) + ZM_SPECIAL_OFFSET);
 	same = meta->epoch == epoch;
 	ReleaseBuffer(recent);

@@ -16,6 +16,13 @@
 /* An extent that keeps gaining tuples is left for its writers to seal. */
 #define MAX_ATTEMPTS 3
 
+/*
+ * Holds an extent's arrays.  It is kept, because malloc() would give that much
+ * back to the kernel after every extent, at a tenth of the cost of a load.
+ */
+#define ARENA_SIZE ((Size) 256 * 1024)
+static MemoryContext arena;
+
 /* Take the map lock, and make writers forget which entries were unknown. */
 static bool
 begin_sealing(const ZmSealer *sealer, ZmMap *map)
@@ -150,53 +157,47 @@ record_free_space(const ZmExtent *extent)
 static bool
 try_to_seal(const ZmSealer *sealer, uint32 index, bool last_attempt)
 {
+	MemoryContext caller = MemoryContextSwitchTo(arena);
 	ZmExtent *extent = zm_extent_open(sealer->rel,
 									  index,
 									  sealer->extent_blocks,
 									  sealer->horizon,
 									  sealer->strategy);
-	bool done = true;
+	bool wanted = extent->npages > 0 &&
+				  !(extent->filling && sealer->mode == ZM_SEAL_IF_FULL);
+	ZmSummary *summaries = palloc(sealer->columns->count * sizeof(ZmSummary));
+	bool done;
 
-	if (extent->npages > 0 &&
-		!(extent->filling && sealer->mode == ZM_SEAL_IF_FULL))
-	{
-		ZmSummary *summaries = palloc(sealer->columns->count *
-									  sizeof(ZmSummary));
+	for (int i = 0; i < sealer->columns->count && wanted; i++)
+		zm_extent_summarize(extent, &sealer->columns->slots[i], &summaries[i]);
+	MemoryContextSwitchTo(caller);
 
-		for (int i = 0; i < sealer->columns->count; i++)
-			zm_extent_summarize(extent,
-								&sealer->columns->slots[i],
-								&summaries[i]);
-		done = store_summaries(sealer, index, extent, summaries, last_attempt);
-	}
+	done = !wanted ||
+		   store_summaries(sealer, index, extent, summaries, last_attempt);
 	zm_extent_close(extent);
-
 	if (sealer->mode == ZM_SEAL_EXACT && extent->filling)
 		record_free_space(extent);
+	MemoryContextReset(arena);
 	return done;
 }
 
 void
 zm_seal_extent(const ZmSealer *sealer, uint32 index)
 {
-	MemoryContext context;
-	MemoryContext caller;
-
 	if (!zm_extent_fits_in_buffers(sealer->rel, sealer->extent_blocks))
 		return;
+	if (arena == NULL)
+		arena = GenerationContextCreate(TopMemoryContext,
+										"zonemap seal",
+										ARENA_SIZE,
+										ARENA_SIZE,
+										ALLOCSET_DEFAULT_MAXSIZE);
 
-	context = AllocSetContextCreate(CurrentMemoryContext,
-									"zonemap seal",
-									ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(context);
 	for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++)
 	{
 		if (try_to_seal(sealer, index, attempt == MAX_ATTEMPTS))
 			break;
-		MemoryContextReset(context);
 	}
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
 }
 
 /* Remake the entry of a zone above level 0, even one that the table ends in. */
