@@ -335,12 +335,12 @@ zm_keyset_overlaps(const ZmKeySet *set, ZmEncoding encoding,
 										overlaps_strings(set, summary);
 }
 
-static int
-select_integers(const ZmKeySet *set, const int64 *keys, ZmRow *rows, int n)
+static pg_attribute_always_inline int
+select_integers(const ZmKeySet *set, ZmKeySetKind kind, const int64 *keys,
+				ZmRow *rows, int n)
 {
 	uint64 lo = (uint64) set->bounds.range.lo;
 	uint64 span = (uint64) set->bounds.range.hi - lo;
-	ZmKeySetKind kind = set->kind;
 	int count = 0;
 
 	for (int i = 0; i < n; i++)
@@ -395,7 +395,9 @@ zm_keyset_select(const ZmKeySet *set, ZmKeySource *source, ZmBatch *batch,
 	if (has_integer_keys(encoding))
 	{
 		zm_keys_of(encoding, batch->stored, n, batch->keys);
-		return select_integers(set, batch->keys, rows, n);
+		if (set->kind == ZM_KEYSET_BITMAP)
+			return select_integers(set, ZM_KEYSET_BITMAP, batch->keys, rows, n);
+		return select_integers(set, set->kind, batch->keys, rows, n);
 	}
 	if (set->kind == ZM_KEYSET_BOUNDS)
 		return n;
