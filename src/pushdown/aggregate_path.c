@@ -388,6 +388,22 @@ add_final_path(PlannerInfo *root, RelOptInfo *grouped,
 									  groups));
 }
 
+static bool
+has_only_tiny_partitions(PlannerInfo *root, RelOptInfo *input)
+{
+	ListCell *cell;
+
+	foreach(cell, root->append_rel_list)
+	{
+		RelOptInfo *child =
+			root->simple_rel_array[((AppendRelInfo *) lfirst(cell))->child_relid];
+
+		if (child != NULL && !zm_is_tiny_partition(child))
+			return false;
+	}
+	return planner_rt_fetch(input->relid, root)->inh;
+}
+
 void
 zm_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input,
 					   RelOptInfo *grouped, GroupPathExtraData *extra)
@@ -400,7 +416,8 @@ zm_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input,
 	int workers;
 
 	if (root->parse->groupingSets != NIL || !grouping_is_hashable(clause) ||
-		!bms_is_empty(input->lateral_relids))
+		!bms_is_empty(input->lateral_relids) ||
+		has_only_tiny_partitions(root, input))
 		return;
 
 	target = make_partial_target(root, grouped->reltarget, extra->havingQual);

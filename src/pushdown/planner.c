@@ -69,7 +69,7 @@ follow(ZmFeed *feed, Path *path, const Var *column)
 		foreach(cell, ((AppendPath *) path)->subpaths)
 			follow(feed, lfirst(cell), column);
 	}
-	else
+	else if (path->pathtype != T_SeqScan || !zm_is_tiny_partition(path->parent))
 	{
 		feed->only_scans = false;
 		if (IsA(path, GatherPath))

@@ -24,6 +24,7 @@
 
 /* Setting a scan up, in units of cpu_tuple_cost */
 #define SETUP_TUPLES 400
+#define MIN_PARTITION_ROWS 400
 
 /* A scan per outer row can go badly wrong, so a hash join wins a close call. */
 #define NESTED_LOOP_PENALTY 2
@@ -91,7 +92,8 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	if (zm_enable_join_minmax)
 		options |= ZM_SCAN_JOIN_PRUNES;
 	if (zm_enable_topn && !quals.has_side_effects &&
-		zm_is_top_n_query(root->parse))
+		zm_is_top_n_query(root->parse) &&
+		(estimate->nextents >= 2 || IS_OTHER_REL(rel)))
 		options |= ZM_SCAN_TOPN;
 
 	plan->methods = &zm_scan_plan_methods;
@@ -256,6 +258,14 @@ can_scan(RelOptInfo *rel, RangeTblEntry *rte)
 	return ours;
 }
 
+/* Setting up a ZoneScan for each of many such would cost more than it saves. */
+bool
+zm_is_tiny_partition(const RelOptInfo *rel)
+{
+	return IS_OTHER_REL(rel) && rel->pages <= 4 &&
+		   rel->tuples < MIN_PARTITION_ROWS;
+}
+
 /* A key lookup should not pay for planning a scan that cannot beat it. */
 static bool
 has_unbeatable_path(RelOptInfo *rel)
@@ -313,7 +323,8 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, rti, rte);
-	if (has_unbeatable_path(rel) || !can_scan(rel, rte))
+	if (has_unbeatable_path(rel) || zm_is_tiny_partition(rel) ||
+		!can_scan(rel, rte))
 		return;
 
 	estimate = zm_scan_estimate(root, rel, NIL);
