@@ -48,8 +48,8 @@ FROM (VALUES ('SELECT * FROM fact a JOIN fact b USING (id) WHERE b.id < 8000')) 
 RESET work_mem;
 RESET hash_mem_multiplier;
 
--- Top-N in each process
-SELECT compare('SELECT * FROM fact WHERE shop % 2 = 0 ORDER BY id DESC LIMIT 4000', 'Gather Merge');
+-- Top-N in each process.  Three of them can each fill the limit and still leave extents unread.
+SELECT compare('SELECT * FROM fact WHERE shop % 2 = 0 ORDER BY id DESC LIMIT 2600', 'Gather Merge');
 
 -- A Gather that runs again: over a scan, over each kind of hash, and below a join with new keys
 SET enable_material = off;

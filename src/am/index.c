@@ -59,7 +59,10 @@ end_pose(const Pose *pose)
 {
 	drop_pose(0, 0);
 
-	/* A function that lies about being immutable may have written to the "heap". */
+	/*
+	 * A function that lies about being immutable may have written to the
+	 * "heap".
+	 */
 	if (GetCurrentCommandId(false) != pose->command)
 		zm_writer_distrust_map(pose->table);
 }

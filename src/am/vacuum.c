@@ -50,10 +50,10 @@ predict_page(Relation rel, BlockNumber block, TransactionId horizon,
 }
 
 /*
- * Heap takes trailing map pages for empty ones, and after a rewrite they are all
- * at the end.  Cutting them off only to make them again would cost every vacuum
- * an exclusive lock and a read of the whole table.  So truncate only if that
- * frees more heap pages than it costs map pages.
+ * Heap takes trailing map pages for empty ones, and after a rewrite they are
+ * all at the end.  Cutting them off only to make them again would cost every
+ * vacuum an exclusive lock and a read of the whole table.  So truncate only if
+ * that frees more heap pages than it costs map pages.
  */
 static bool
 truncation_pays(Relation rel, BufferAccessStrategy strategy)

@@ -27,7 +27,10 @@ return_function(FunctionCallInfo fcinfo, Oid function, const char *kind)
 	zm_return_row(fcinfo, values, nulls);
 }
 
-/* Comparisons, min and max are told by rule, so put each candidate to the rule. */
+/*
+ * Comparisons, min and max are told by rule, so put each candidate to the
+ * rule.
+ */
 static void
 return_from_catalog(FunctionCallInfo fcinfo, Oid catalog)
 {

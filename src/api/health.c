@@ -106,7 +106,10 @@ text_datum(const char *text, bool *isnull)
 	return text != NULL ? CStringGetTextDatum(text) : 0;
 }
 
-/* The fifth column is "summarized" for a map, and the share skipped for advice. */
+/*
+ * The fifth column is "summarized" for a map, and the share skipped for
+ * advice.
+ */
 static void
 return_finding(FunctionCallInfo fcinfo, const ZmTarget *target,
 			   Form_pg_attribute attribute, Finding finding)
@@ -137,7 +140,9 @@ measure_read_share(ZmReader *reader, List *tests)
 	return tests != NIL ? total / list_length(tests) : -1;
 }
 
-/* Summarize some extents as a map would, and try each column's tests on them. */
+/*
+ * Summarize some extents as a map would, and try each column's tests on them.
+ */
 static void
 predict_read_shares(Relation table, const ZmColumns *mappable, List **tests,
 					double *shares)
@@ -313,7 +318,9 @@ return_health(FunctionCallInfo fcinfo, Relation table)
 	zm_return_row(fcinfo, values, nulls);
 }
 
-/* For the view, so it never waits or fails: a table out of reach gives no row. */
+/*
+ * For the view, so it never waits or fails: a table out of reach gives no row.
+ */
 Datum
 zonemap_table_health(PG_FUNCTION_ARGS)
 {

@@ -2,7 +2,8 @@
  * sample.c
  *	  A few rows from along a table, and what they show of a column.
  *
- * The positions look random but are fixed, so a figure changes only with the table.
+ * The positions look random but are fixed, so a figure changes only with the
+ * table.
  */
 #include "postgres.h"
 
@@ -25,7 +26,9 @@ zm_sample_position(uint32 i, uint32 count, uint32 total)
 	return first + (uint32) (zm_hash_key(i) >> 32) % Max(end - first, 1);
 }
 
-/* Put the block's visible row at this share of the way through it into "row". */
+/*
+ * Put the block's visible row at this share of the way through it into "row".
+ */
 static bool
 fetch_from_block(Relation table, BlockNumber block, double place,
 				 TupleTableSlot *row)
@@ -66,7 +69,9 @@ zm_sample_rows(Relation table)
 		BlockNumber end = (BlockNumber) Min((uint64) block + BLOCKS_TRIED,
 											nblocks);
 
-		/* Going through each page in step keeps a small table's rows in order. */
+		/*
+		 * Going through each page in step keeps a small table's rows in order.
+		 */
 		while (block < end &&
 			   !fetch_from_block(table,
 								 block,

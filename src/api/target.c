@@ -2,8 +2,8 @@
  * target.c
  *	  Checking the table and columns that a SQL function is given.
  *
- * As for a query, rights on a partitioned table cover its partitions.  Those that
- * use another access method are passed over.
+ * As for a query, rights on a partitioned table cover its partitions.  Those
+ * that use another access method are passed over.
  */
 #include "postgres.h"
 

@@ -2,10 +2,10 @@
  * verify.c
  *	  zonemap_verify(): checking a map against its table.
  *
- * This runs beside writers.  The map is read after the snapshot was taken, so by
- * the invariant it must admit the snapshot's rows, and an exact entry must agree
- * with them.  Rows come through heap's own scan and slots, not through the code
- * that made the summaries.
+ * This runs beside writers.  The map is read after the snapshot was taken, so
+ * by the invariant it must admit the snapshot's rows, and an exact entry must
+ * agree with them.  Rows come through heap's own scan and slots, not through
+ * the code that made the summaries.
  */
 #include "postgres.h"
 

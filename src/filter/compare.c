@@ -298,7 +298,9 @@ zm_comparison_test(ZmCompiler *compiler, ZmComparison *comparison,
 		comparison->all = !comparison->all;
 	}
 
-	/* One NULL value can decide, and NULL values otherwise count for nothing. */
+	/*
+	 * One NULL value can decide, and NULL values otherwise count for nothing.
+	 */
 	for (int i = 0; i < comparison->nvalues; i++)
 		nnulls += comparison->nulls[i];
 	if (nnulls > 0 && comparison->all != sense.unknown)

@@ -3,11 +3,11 @@
  *	  From a condition to a test.
  *
  * The test passes every row for which the condition is true.  NOT and the IS
- * tests are pushed down to the leaves as a ZmSense, so a leaf that cannot be used
- * simply passes everything.
+ * tests are pushed down to the leaves as a ZmSense, so a leaf that cannot be
+ * used simply passes everything.
  *
- * The planner compiles a condition to learn what it is good for and what it will
- * skip.  The executor compiles it again, with the operands' real values.
+ * The planner compiles a condition to learn what it is good for and what it
+ * will skip.  The executor compiles it again, with the operands' real values.
  */
 #include "postgres.h"
 
@@ -47,7 +47,9 @@ join_tests(bool is_and, ZmSense sense, List *tests)
 						   tests);
 }
 
-/* Returns why "expr" and "operand" are not a subject and an operand, or NULL. */
+/*
+ * Returns why "expr" and "operand" are not a subject and an operand, or NULL.
+ */
 static const char *
 parse_sides(ZmCompiler *compiler, Expr *expr, Expr *operand, ZmSubject *subject)
 {
@@ -65,7 +67,9 @@ parse_sides(ZmCompiler *compiler, Expr *expr, Expr *operand, ZmSubject *subject)
 	return "expression is not a column or a supported function of one";
 }
 
-/* Note the column, and evaluate the operand.  False if there is no value yet. */
+/*
+ * Note the column, and evaluate the operand.  False if there is no value yet.
+ */
 static bool
 bind_sides(ZmCompiler *compiler, const ZmSubject *subject, Expr *operand,
 		   Datum *value, bool *isnull)

@@ -2,8 +2,8 @@
  * estimate.c
  *	  How much of a table a test will read, judged from a sample of the map.
  *
- * The walk follows a bounded number of paths from the root.  So a narrow test is
- * counted exactly, and no test costs more on a larger table than the tree's
+ * The walk follows a bounded number of paths from the root.  So a narrow test
+ * is counted exactly, and no test costs more on a larger table than the tree's
  * extra depth.
  */
 #include "postgres.h"

@@ -3,9 +3,9 @@
  *	  The keys of a join's build side, collected and then made into a filter.
  *
  * Rows are tested against an exact bitmap if the keys are dense integers, and
- * otherwise against a bloom filter.  Neither can be tested against a summary, and
- * a min and max fail on keys like {1, 2, 1000000}, so zones are tested against a
- * list of key ranges.
+ * otherwise against a bloom filter.  Neither can be tested against a summary,
+ * and a min and max fail on keys like {1, 2, 1000000}, so zones are tested
+ * against a list of key ranges.
  */
 #include "postgres.h"
 
@@ -66,7 +66,9 @@ hash_datum(ZmKeySource *source, Datum value)
 		FunctionCall1Coll(&source->hash, source->collation, value)));
 }
 
-/* For the bloom filter.  Codes and other short keys take no branch on length. */
+/*
+ * For the bloom filter.  Codes and other short keys take no branch on length.
+ */
 static pg_attribute_always_inline uint64
 hash_string(ZmString string, bool located)
 {

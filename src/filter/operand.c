@@ -3,12 +3,13 @@
  *	  The parts of a condition that do not depend on the row.
  *
  * A Seq Scan evaluates an operand only when a row gets that far, so evaluating
- * it up front could raise an error that heap would not.  These rules prevent that.
- * A subquery is left for the executor to run when a row needs it, and the scan
- * prunes by its result from then on.  And if built-in functions raise a data
- * exception, such as division by zero, the condition is left to the executor.
- * Other functions' errors cannot be caught, so those are called only for the first
- * comparison of a condition, as they would be for an index scan.
+ * it up front could raise an error that heap would not.  These rules prevent
+ * that.  A subquery is left for the executor to run when a row needs it, and
+ * the scan prunes by its result from then on.  And if built-in functions raise
+ * a data exception, such as division by zero, the condition is left to the
+ * executor.  Other functions' errors cannot be caught, so those are called
+ * only for the first comparison of a condition, as they would be for an index
+ * scan.
  */
 #include "postgres.h"
 

@@ -2,8 +2,8 @@
  * pattern.c
  *	  Tests for LIKE and starts_with().
  *
- * Under a deterministic collation both match bytes, and in every server encoding
- * a wildcard's byte is never part of another character.
+ * Under a deterministic collation both match bytes, and in every server
+ * encoding a wildcard's byte is never part of another character.
  */
 #include "postgres.h"
 

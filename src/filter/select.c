@@ -3,8 +3,8 @@
  *	  A test against a page's rows.
  *
  * Each function narrows a selection in place and returns its new length.  The
- * loops store every row and count only those that pass, so they do not branch on
- * the data.  Toasted values are expanded into the current memory context.
+ * loops store every row and count only those that pass, so they do not branch
+ * on the data.  Toasted values are expanded into the current memory context.
  */
 #include "postgres.h"
 

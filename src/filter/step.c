@@ -53,7 +53,9 @@ floor_divide(int128 value, int64 divisor)
 	return value / divisor - (value % divisor < 0);
 }
 
-/* The keys beside the infinities stand for "beyond all finite", and stay put. */
+/*
+ * The keys beside the infinities stand for "beyond all finite", and stay put.
+ */
 int64
 zm_timestamp_shift(int64 timestamp, int64 amount)
 {
@@ -243,8 +245,9 @@ invert_zone_change(ZmStepKind kind, int64 bound, bool upper, bool *inexact)
 		return bound;
 
 	/*
-	 * Look widely first, then only as far as a change could matter: its own size,
-	 * and the hour that date_trunc() can go back while it keeps the offset.
+	 * Look widely first, then only as far as a change could matter: its own
+	 * size, and the hour that date_trunc() can go back while it keeps the
+	 * offset.
 	 */
 	offsets = offsets_around(bound, OFFSET_LIMIT);
 	if (offsets.lo != offsets.hi && offsets.lo > -USECS_PER_DAY &&

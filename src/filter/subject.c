@@ -245,7 +245,10 @@ interval_step(ZmAction action, const Operands *operands)
 		step.amount = operands->sign * interval->time;
 	else
 	{
-		/* A month is 30.4 days on average, and any run strays little from that. */
+		/*
+		 * A month is 30.4 days on average, and any run strays little from
+		 * that.
+		 */
 		step.amount = operands->sign *
 					  (days * USECS_PER_DAY + months * 2629746 * USECS_PER_SEC);
 		step.slack = months != 0 ? 8 * USECS_PER_DAY : 0;

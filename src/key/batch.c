@@ -113,7 +113,9 @@ typedef struct Position
 	int offset;
 } Position;
 
-/* NULLs can fall at random, so nothing here or in the callers branches on one. */
+/*
+ * NULLs can fall at random, so nothing here or in the callers branches on one.
+ */
 static inline bool
 is_stored(HeapTupleHeader tuple, int i)
 {
@@ -128,7 +130,10 @@ is_stored(HeapTupleHeader tuple, int i)
 static pg_attribute_always_inline const char *
 skip_if_stored(const char *at, int length, uintptr_t align, bool stored)
 {
-	/* Two bytes that read as a short varlena on either byte order, or as a cstring */
+	/*
+	 * Two bytes that read as a short varlena on either byte order, or as a
+	 * cstring
+	 */
 	static const char stand_in[] = {(char) 0x81, 0};
 	const char *choices[] = {stand_in, at};
 	const char *from = length < 0 ? choices[stored] : at;

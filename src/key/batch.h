@@ -116,8 +116,9 @@ zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
 }
 
 /*
- * All bytes of a string of up to 8, in one word and with no branch on its length.
- * The string must be in a located value, or have the same room before it.
+ * All bytes of a string of up to 8, in one word and with no branch on its
+ * length.  The string must be in a located value, or have the same room before
+ * it.
  */
 static inline uint64
 zm_batch_word(ZmString string)

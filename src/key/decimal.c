@@ -65,7 +65,10 @@ zm_decimal_of_key(int64 key, bool round_up)
 	if (magnitude & 1 && magnitude < ZM_DECIMAL_KEY_NAN)
 		magnitude += round_up == (key > 0) ? 1 : -1;
 
-	/* One key stands for all values too small for a key, and one for too large. */
+	/*
+	 * One key stands for all values too small for a key, and one for too
+	 * large.
+	 */
 	if (magnitude > 0 && magnitude < ZM_DECIMAL_KEY_INFINITY)
 		magnitude = Max(Min(magnitude, LARGEST_EXACT_KEY), SMALLEST_EXACT_KEY);
 

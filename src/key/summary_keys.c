@@ -159,7 +159,9 @@ is_taken(const ZmSummary *summary, int nsolid, int64 lo, int64 hi)
 	return false;
 }
 
-/* Lay the grid over the items outside the solid ranges, and weigh its buckets. */
+/*
+ * Lay the grid over the items outside the solid ranges, and weigh its buckets.
+ */
 static pg_attribute_always_inline void
 paint_grid(ZmSummary *summary, int nsolid, Items items, uint32 *weights)
 {
@@ -323,7 +325,9 @@ zm_summary_overlaps(const ZmSummary *summary, const ZmRanges *set)
 	if (!zm_ranges_overlap(set, summary->grid))
 		return false;
 
-	/* Leap between the set's ranges and the occupied buckets until they meet. */
+	/*
+	 * Leap between the set's ranges and the occupied buckets until they meet.
+	 */
 	grid = grid_over(summary->grid);
 	for (;;)
 	{

@@ -6,8 +6,9 @@
  * page with no free space: all of its content is in the special space.
  *
  * Block 0 is the metapage.  It divides the mapped columns into groups of five,
- * and each group has a tree of its own, with a fan-out of 16.  An entry at level
- * 0 describes one extent, and an entry at level L a "zone" of 16^L extents.
+ * and each group has a tree of its own, with a fan-out of 16.  An entry at
+ * level 0 describes one extent, and an entry at level L a "zone" of 16^L
+ * extents.
  */
 #ifndef ZM_FORMAT_H
 #define ZM_FORMAT_H

@@ -47,8 +47,8 @@ begin_sealing(const ZmSealer *sealer, ZmMap *map)
 }
 
 /*
- * Remake the path's entry at "level" from the first n entries of the node below.
- * Returns false, and makes it unknown, if one of those is unknown.
+ * Remake the path's entry at "level" from the first n entries of the node
+ * below.  Returns false, and makes it unknown, if one of those is unknown.
  */
 static bool
 merge_into_parent(const ZmPath *path, int level, int n)

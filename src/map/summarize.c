@@ -108,9 +108,9 @@ summarize_zone(Pass *pass, ZmZone zone)
  * Seal every zone that is not exact, or with "rebuild" every zone, replacing
  * damaged pages.  Adds the number of extents read to *sealed.
  *
- * The caller holds at least ShareUpdateExclusiveLock.  Every snapshot must see the
- * transactions before "horizon".  For a rewrite that is the old table's: core takes
- * the new one to be visible to no other backend.
+ * The caller holds at least ShareUpdateExclusiveLock.  Every snapshot must see
+ * the transactions before "horizon".  For a rewrite that is the old table's:
+ * core takes the new one to be visible to no other backend.
  */
 ZmMapState
 zm_map_summarize(Relation rel, bool rebuild, TransactionId horizon,

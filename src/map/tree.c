@@ -231,7 +231,9 @@ set_truncating(Relation rel, bool truncating)
 	zm_map_unlock(&map);
 }
 
-/* Record that broken links are no sign of damage until they are next dropped. */
+/*
+ * Record that broken links are no sign of damage until they are next dropped.
+ */
 void
 zm_tree_expect_truncation(Relation rel)
 {

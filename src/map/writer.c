@@ -19,7 +19,9 @@
  */
 #define MAX_WIDENINGS 8
 
-/* An idle connection can keep a page half full; wait for it this many extents. */
+/*
+ * An idle connection can keep a page half full; wait for it this many extents.
+ */
 #define PATIENCE 4
 
 /* A load that has filled this many extents can afford to seal its last too. */
@@ -325,8 +327,9 @@ seal_if_needed(Relation rel, const Writer *writer, uint32 extent,
 
 /*
  * Heap has chosen this place for a new tuple.  Seal what inserters have left
- * behind: the extent that this one was in, and, for the sake of connections that
- * insert only once, those before an extent in which a page has been started.
+ * behind: the extent that this one was in, and, for the sake of connections
+ * that insert only once, those before an extent in which a page has been
+ * started.
  */
 void
 zm_writer_advance(Relation rel, ItemPointer tid)
@@ -353,7 +356,10 @@ zm_writer_advance(Relation rel, ItemPointer tid)
 		seal_if_needed(rel, writer, extent - PATIENCE, ZM_SEAL_ANYWAY);
 }
 
-/* A load has ended.  Seal its last extent, and the empty ones made ahead of it. */
+/*
+ * A load has ended.  Seal its last extent, and the empty ones made ahead of
+ * it.
+ */
 void
 zm_writer_finish_load(Relation rel)
 {

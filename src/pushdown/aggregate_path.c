@@ -2,9 +2,10 @@
  * aggregate_path.c
  *	  Offering ZoneAggregate to the planner.
  *
- * The path is Finalize Aggregate, over Gather if parallel, over Append if the table
- * is partitioned, over a ZoneAggregate and a ZoneScan for each partition.  The
- * Append belongs to the table's own rel, which keeps run-time partition pruning.
+ * The path is Finalize Aggregate, over Gather if parallel, over Append if the
+ * table is partitioned, over a ZoneAggregate and a ZoneScan for each
+ * partition.  The Append belongs to the table's own rel, which keeps run-time
+ * partition pruning.
  */
 #include "postgres.h"
 
@@ -226,7 +227,9 @@ plan_leaf(Leaf *leaf)
 	return true;
 }
 
-/* Add a Leaf for each table under "rel".  Returns false if one cannot have it. */
+/*
+ * Add a Leaf for each table under "rel".  Returns false if one cannot have it.
+ */
 static bool
 find_leaves(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
 			List **leaves)

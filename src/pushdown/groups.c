@@ -2,10 +2,10 @@
  * groups.c
  *	  Sorting a scan's rows, and whole zones, into groups.
  *
- * Core's Finalize Aggregate groups our output again, so our groups need only be
- * no coarser than the query's.  That lets us go by stored bytes, for any type and
- * collation, and by our own arithmetic for date_trunc() and its kin.  A key's real
- * expression is evaluated once, on a group's first row.
+ * Core's Finalize Aggregate groups our output again, so our groups need only
+ * be no coarser than the query's.  That lets us go by stored bytes, for any
+ * type and collation, and by our own arithmetic for date_trunc() and its kin.
+ * A key's real expression is evaluated once, on a group's first row.
  */
 #include "postgres.h"
 
@@ -306,8 +306,8 @@ group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
 }
 
 /*
- * The commonest grouping is by one column with few, short values.  Those are found
- * in a direct-mapped cache, with no branch that depends on the value.
+ * The commonest grouping is by one column with few, short values.  Those are
+ * found in a direct-mapped cache, with no branch that depends on the value.
  */
 static void
 assign_by_column(ZmGroups *groups, ZmInput *input)

@@ -2,13 +2,14 @@
  * join.c
  *	  ZoneJoinFilter: a hash join's keys, sent to the scans on its probe side.
  *
- * A tap under the Hash node lists the keys.  The first scan to ask turns the list
- * into a filter.  That is valid exactly while the join has a hash table: the join
- * never pulls probe rows while it builds, and it rescans its probe side, which
- * makes the scans ask again, whenever it drops the table.
+ * A tap under the Hash node lists the keys.  The first scan to ask turns the
+ * list into a filter.  That is valid exactly while the join has a hash table:
+ * the join never pulls probe rows while it builds, and it rescans its probe
+ * side, which makes the scans ask again, whenever it drops the table.
  *
- * Under a Parallel Hash each process publishes its list at the end of its input,
- * before core's barrier, and afterwards makes its own filter from all the lists.
+ * Under a Parallel Hash each process publishes its list at the end of its
+ * input, before core's barrier, and afterwards makes its own filter from all
+ * the lists.
  */
 #include "postgres.h"
 
@@ -310,8 +311,9 @@ static const CustomScanMethods plan_methods = {
 };
 
 /*
- * Choose how both sides make their keys: by our encodings if those agree with the
- * operator, or else by its hash functions.  Returns false if neither will do.
+ * Choose how both sides make their keys: by our encodings if those agree with
+ * the operator, or else by its hash functions.  Returns false if neither will
+ * do.
  */
 static bool
 choose_keys(Oid opno, Oid build_type, ZmProbeSpec *probe, ZmKeySource *build)
@@ -330,7 +332,9 @@ choose_keys(Oid opno, Oid build_type, ZmProbeSpec *probe, ZmKeySource *build)
 		return true;
 	}
 
-	/* A user's type could run a user's code on rows that the join never sees. */
+	/*
+	 * A user's type could run a user's code on rows that the join never sees.
+	 */
 	build_type = getBaseType(build_type);
 	if (opno >= FirstGenbkiObjectId || build_type >= FirstGenbkiObjectId ||
 		get_typtype(build_type) == TYPTYPE_PSEUDO || !op_strict(opno) ||
@@ -355,9 +359,9 @@ tap_of(HashJoinState *join)
 }
 
 /*
- * Core fetches a probe row before it builds, in case there is none.  That row is
- * found with no filter, so allow it only where it is likely to be found at once or
- * to save the build: in a scan with conditions, right under the join.
+ * Core fetches a probe row before it builds, in case there is none.  That row
+ * is found with no filter, so allow it only where it is likely to be found at
+ * once or to save the build: in a scan with conditions, right under the join.
  */
 static void
 attach_probe(JoinKey *key, ZmProbeSpec spec, const ZmSource *source)
@@ -405,7 +409,10 @@ zm_join_add_filters(HashJoinState *join, bool cross_caches, int *last_label)
 		bool all_tapped;
 		ListCell *cell;
 
-		/* The Hash does not compute a key that follows a NULL one, so nor may we. */
+		/*
+		 * The Hash does not compute a key that follows a NULL one, so nor may
+		 * we.
+		 */
 		all_tapped = i == 0 ||
 					 (zm_is_tap(outerPlanState(innerPlanState(join))) &&
 					  list_length(tap_of(join)->keys) == i);

@@ -2,9 +2,9 @@
  * join_path.c
  *	  Costing a hash join whose probe scan will be filtered.
  *
- * The path is an ordinary HashPath with its row estimate untouched, less the cost
- * that the filter will save.  The filter itself is added when the plan starts,
- * whichever hash join was chosen.
+ * The path is an ordinary HashPath with its row estimate untouched, less the
+ * cost that the filter will save.  The filter itself is added when the plan
+ * starts, whichever hash join was chosen.
  */
 #include "postgres.h"
 
@@ -140,7 +140,10 @@ filtered_path(const Candidate *join, Path *outer, Path *inner,
 										 NULL,
 										 join->clauses);
 
-	/* What the join spends on a probe row, it spends only on those that arrive. */
+	/*
+	 * What the join spends on a probe row, it spends only on those that
+	 * arrive.
+	 */
 	output = path->rows * cpu_tuple_cost;
 	probing = Max(path->total_cost - path->startup_cost - fetching - output, 0);
 	path->total_cost -= (1 - left) * fetching + (1 - kept) * probing;

@@ -13,7 +13,9 @@
 static set_join_pathlist_hook_type previous_join_hook;
 static create_upper_paths_hook_type previous_upper_hook;
 
-/* A column of "rel" or of one of its ancestors, as an attnum of "rel", or zero */
+/*
+ * A column of "rel" or of one of its ancestors, as an attnum of "rel", or zero
+ */
 static AttrNumber
 attnum_in(PlannerInfo *root, Index relid, const Var *column)
 {

@@ -3,8 +3,8 @@
  *	  Adding join filters and top-N cutoffs to a plan as it starts.
  *
  * planner_hook would miss a connection's first query, during which the library
- * can be loaded.  Each parallel worker repeats the splice on its part of the plan,
- * and must arrive at the same nodes as its leader.
+ * can be loaded.  Each parallel worker repeats the splice on its part of the
+ * plan, and must arrive at the same nodes as its leader.
  */
 #include "postgres.h"
 

@@ -3,8 +3,8 @@
  *	  ZoneTopN: a bounded Sort's Nth best key, sent to the scans below it.
  *
  * A tap under the Sort keeps the N best values of the first sort key.  Once it
- * has N, a row that is worse than all of them cannot be in the result.  The Sort
- * still makes the order.
+ * has N, a row that is worse than all of them cannot be in the result.  The
+ * Sort still makes the order.
  */
 #include "postgres.h"
 

@@ -34,8 +34,8 @@ zm_best_first_share(ZmScanEstimate *scan, AttrNumber attnum, double wanted)
 }
 
 /*
- * Partitions come in the order of their bounds, and in a table that is ordered by
- * time the last ones give a descending sort its cutoff soonest.
+ * Partitions come in the order of their bounds, and in a table that is ordered
+ * by time the last ones give a descending sort its cutoff soonest.
  */
 static Path *
 reverse_append(PlannerInfo *root, Path *path)

@@ -2,9 +2,9 @@
  * totals.c
  *	  The aggregates that the scan can compute, and their running states.
  *
- * Each ends as the partial state that core's Finalize Aggregate expects, so core
- * computes every final result.  Sums of floats are left out, because they depend
- * on the order of addition.
+ * Each ends as the partial state that core's Finalize Aggregate expects, so
+ * core computes every final result.  Sums of floats are left out, because they
+ * depend on the order of addition.
  */
 #include "postgres.h"
 
@@ -126,8 +126,8 @@ is_better(const ZmTotal *total, int64 key, int64 than)
 }
 
 /*
- * Equal values can differ, as 2.5 and 2.50 do.  So where keys do not decide, the
- * aggregate's own function does, with its arguments in table order.
+ * Equal values can differ, as 2.5 and 2.50 do.  So where keys do not decide,
+ * the aggregate's own function does, with its arguments in table order.
  */
 static void
 offer_value(ZmTotal *total, ZmState *state, ZmState offer,
@@ -411,7 +411,9 @@ serialize_sum(const ZmTotal *total, const ZmState *state, int64 count)
 	return PointerGetDatum(pq_endtypsend(&buf));
 }
 
-/* The partial aggregate's value, in the current memory context or the state's */
+/*
+ * The partial aggregate's value, in the current memory context or the state's
+ */
 Datum
 zm_total_partial(const ZmTotal *total, const ZmState *state, int64 rows,
 				 bool *isnull)

@@ -2,10 +2,10 @@
  * trace.c
  *	  Following a column down a running plan to the ZoneScans that supply it.
  *
- * The caller will drop rows in those scans by the column's value.  A node may be
- * crossed only if that takes from its output just the rows with those values.
- * So Limit, WindowAgg, LockRows, ProjectSet, CTE scans, grouping sets, the
- * nullable side of a join and anything volatile stop the trace.
+ * The caller will drop rows in those scans by the column's value.  A node may
+ * be crossed only if that takes from its output just the rows with those
+ * values.  So Limit, WindowAgg, LockRows, ProjectSet, CTE scans, grouping
+ * sets, the nullable side of a join and anything volatile stop the trace.
  *
  * Some nodes keep rows and replay them.  They may be crossed only if the values
  * to drop cannot change meanwhile.
@@ -100,8 +100,8 @@ trace_join(Trace trace, PlanState *node, const Var *var)
 }
 
 /*
- * Whole groups must go or stay together.  One that is to go may be left with only
- * some of its rows, so nothing may compute on its aggregates.
+ * Whole groups must go or stay together.  One that is to go may be left with
+ * only some of its rows, so nothing may compute on its aggregates.
  */
 static bool
 is_grouping_column(const Agg *agg, const Var *var)
@@ -212,8 +212,8 @@ trace_expression(Trace trace, PlanState *node, Expr *expr)
 }
 
 /*
- * The ZmSources of an expression over the output of "node", which refers to that
- * as OUTER_VAR.  Only scans that have the given option count.
+ * The ZmSources of an expression over the output of "node", which refers to
+ * that as OUTER_VAR.  Only scans that have the given option count.
  */
 List *
 zm_trace_expression(PlanState *node, Expr *expr, int cross, int scan_option)

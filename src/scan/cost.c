@@ -89,7 +89,9 @@ zm_scan_spread(ZmScanEstimate *estimate, AttrNumber attnum)
 	return estimate->spreads[attnum];
 }
 
-/* The share of extents that an aggregate must read, the map answering the rest */
+/*
+ * The share of extents that an aggregate must read, the map answering the rest
+ */
 double
 zm_scan_inexact_share(const ZmScanEstimate *estimate)
 {
@@ -111,7 +113,9 @@ column_of(const ZmScanEstimate *estimate, RestrictInfo *clause)
 						 FirstLowInvalidHeapAttributeNumber);
 }
 
-/* With its operand unknown, a condition reads its rows' share plus the spread. */
+/*
+ * With its operand unknown, a condition reads its rows' share plus the spread.
+ */
 static double
 share_of_deferred(ZmScanEstimate *estimate)
 {

@@ -2,10 +2,11 @@
  * page.c
  *	  Finding a page's visible tuples, as heap_prepare_pagescan() does.
  *
- * The scan is bound by memory latency, so while this page's tuples are visited,
- * the same places in the next page are prefetched.  Pages of one table are laid
- * out much alike.  Only the tuple headers are prefetched here; batch.c does the rest
- * as it reads columns, which spreads the misses among the work.
+ * The scan is bound by memory latency, so while this page's tuples are
+ * visited, the same places in the next page are prefetched.  Pages of one
+ * table are laid out much alike.  Only the tuple headers are prefetched here;
+ * batch.c does the rest as it reads columns, which spreads the misses among
+ * the work.
  */
 #include "postgres.h"
 
@@ -94,7 +95,10 @@ zm_page_collect(ZmRun *run)
 	for (int i = 0; i < PREFETCHED_HEADER_LINES; i++)
 		__builtin_prefetch(ahead + (Size) i * CACHE_LINE);
 
-	/* The page after that is likely to be the next in memory: start its TLB misses. */
+	/*
+	 * The page after that is likely to be the next in memory: start its TLB
+	 * misses.
+	 */
 	for (Size offset = 0; offset < BLCKSZ; offset += TLB_PAGE)
 		__builtin_prefetch(ahead + BLCKSZ + offset);
 

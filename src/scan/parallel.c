@@ -2,8 +2,9 @@
  * parallel.c
  *	  What the processes of a parallel plan share about one ZoneScan.
  *
- * That is the cursor of a partial scan, the workers' statistics, and the filters
- * of joins above the Gather, which workers cannot build for themselves.
+ * That is the cursor of a partial scan, the workers' statistics, and the
+ * filters of joins above the Gather, which workers cannot build for
+ * themselves.
  */
 #include "postgres.h"
 
@@ -14,8 +15,8 @@
 
 /*
  * A scan that each process runs whole needs shared memory too, for all but the
- * cursor, and core gives that only to a parallel-aware node.  So the node carries
- * a copy of its plan that says so, until it is shut down.
+ * cursor, and core gives that only to a parallel-aware node.  So the node
+ * carries a copy of its plan that says so, until it is shut down.
  */
 void
 zm_parallel_prepare(ZmScanState *scan)
@@ -149,7 +150,10 @@ zm_parallel_attach(CustomScanState *node, shm_toc *toc, void *memory)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Statistics go from each worker to shared memory, and from there to the leader. */
+/*
+ * Statistics go from each worker to shared memory, and from there to the
+ * leader.
+ */
 void
 zm_parallel_shutdown(CustomScanState *node)
 {

@@ -278,7 +278,10 @@ has_unbeatable_path(RelOptInfo *rel)
 									  ZM_MIN_EXTENT_BLOCKS * seq_page_cost / 2;
 }
 
-/* The estimate for an unparameterized ZoneScan of a relation, if it can have one */
+/*
+ * The estimate for an unparameterized ZoneScan of a relation, if it can have
+ * one
+ */
 ZmScanEstimate *
 zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
 {
@@ -336,7 +339,10 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 	if (estimate->nextents >= 2 && enable_nestloop)
 		add_parameterized_paths(root, rel, estimate);
 
-	/* Core can reparameterize only its own paths, to match this one's siblings. */
+	/*
+	 * Core can reparameterize only its own paths, to match this one's
+	 * siblings.
+	 */
 	if (seqscan != NULL && IS_OTHER_REL(rel) &&
 		(rel->joininfo != NIL || rel->has_eclass_joins))
 		rel->pathlist = lappend(rel->pathlist, seqscan);

@@ -3,8 +3,8 @@
  *	  A join filter, at the scan's end.
  *
  * Each filter is judged on every few thousand rows.  The one that has removed
- * most goes first, and one that removes too little to pay for itself pauses, for
- * twice as long each time.  It skips extents all the while.
+ * most goes first, and one that removes too little to pay for itself pauses,
+ * for twice as long each time.  It skips extents all the while.
  */
 #include "postgres.h"
 

@@ -40,9 +40,10 @@ classify(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause,
 		ZmTest *test = zm_compile(&compiler, clause->clause);
 
 		/*
-		 * The scan falls back on the real expression where its test is not exact,
-		 * and does so before the residual conditions.  So whatever could raise an
-		 * error that one of those would have prevented must keep its place.
+		 * The scan falls back on the real expression where its test is not
+		 * exact, and does so before the residual conditions.  So whatever
+		 * could raise an error that one of those would have prevented must
+		 * keep its place.
 		 */
 		reason = compiler.unusable;
 		if (reason == NULL && (compiler.deferred || compiler.computes) &&

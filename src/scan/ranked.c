@@ -2,10 +2,10 @@
  * ranked.c
  *	  Choosing the extents to read, best first.
  *
- * The frontier holds zones by the best rank that their summaries admit, unknown
- * ones first.  The best is opened up or read, until it cannot beat the cutoff.
- * With several goals, what one has no use for is ranked again for the next, so no
- * extent is read twice.
+ * The frontier holds zones by the best rank that their summaries admit,
+ * unknown ones first.  The best is opened up or read, until it cannot beat the
+ * cutoff.  With several goals, what one has no use for is ranked again for the
+ * next, so no extent is read twice.
  *
  * Parallel processes each rank the same few hundred zones, and take one by
  * setting its flag.  A cutoff that holds for one process holds for all.
@@ -38,7 +38,9 @@ typedef struct ZmFrontier
 	List *set_aside;
 } ZmFrontier;
 
-/* The heap gives the greatest first.  Among equals, go deep and then in order. */
+/*
+ * The heap gives the greatest first.  Among equals, go deep and then in order.
+ */
 static int
 compare_candidates(const pairingheap_node *a, const pairingheap_node *b,
 				   void *arg)
@@ -104,7 +106,9 @@ reason_to_reject(ZmRun *run, const Candidate *candidate)
 	return ZM_SKIP_TOPN;
 }
 
-/* Returns true if the present goal has no use for the candidate, and takes it. */
+/*
+ * Returns true if the present goal has no use for the candidate, and takes it.
+ */
 static bool
 reject(ZmRun *run, Candidate *candidate)
 {

@@ -2,13 +2,13 @@
  * supply.c
  *	  Pinning a scan's pages, in the way that suits whether they are cached.
  *
- * The first page that has to be read starts a read-ahead stream, and a long run of
- * cached pages ends it.
+ * The first page that has to be read starts a read-ahead stream, and a long
+ * run of cached pages ends it.
  *
- * With pages cached, the cache misses of looking each one up in the buffer table
- * would be 40% of a filtering scan.  But blocks that were read in order tend to
- * lie in consecutive buffers, so the next buffer is tried first.  That does not
- * count as a use of the buffer, which is right for a long scan only.
+ * With pages cached, the cache misses of looking each one up in the buffer
+ * table would be 40% of a filtering scan.  But blocks that were read in order
+ * tend to lie in consecutive buffers, so the next buffer is tried first.  That
+ * does not count as a use of the buffer, which is right for a long scan only.
  */
 #include "postgres.h"
 

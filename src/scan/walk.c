@@ -3,8 +3,8 @@
  *	  Choosing the extents to read, in table order.
  *
  * The map is asked only when the next extent is needed, so a filter that comes
- * late still helps.  Each question is about the largest zone not yet entered, and
- * so the work follows the extents that survive.
+ * late still helps.  Each question is about the largest zone not yet entered,
+ * and so the work follows the extents that survive.
  *
  * Parallel processes share only a cursor.  Each advances it either over a zone
  * that it has found can be skipped, or over a few extents that it will read.

@@ -1,4 +1,5 @@
 """Random conditions over one table."""
+from functools import partial
 from random import Random
 from typing import Callable
 
@@ -134,7 +135,7 @@ class Conditions:
         operands = []
         for column in columns:
             value, type_name = self.values(column, '{}', column.kind)
-            operands.append(self.operand(lambda value=value: value(0), type_name))
+            operands.append(self.operand(partial(value, 0), type_name))
         return (f'({", ".join(f"{alias}.{column.name}" for column in columns)}) '
                 f'{self.rng.choice(OPERATORS)} ({", ".join(operands)})')
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from ipaddress import IPv4Address, IPv6Address
-from typing import Callable, Optional, Sequence
+from typing import Any, Callable, Optional, Sequence
 
 SECOND = 10 ** 6
 HOUR = 3600 * SECOND
@@ -92,7 +92,7 @@ def word(n: int) -> str:
     return f'{PREFIXES[prefix % len(PREFIXES)]}{"aAbBzZ~éÿ€"[rest // 10 ** 6]}{rest % 10 ** 6:06}'
 
 
-def string(name: str, family: str = 'text', **options: str) -> Kind:
+def string(name: str, family: str = 'text', **options: Any) -> Kind:
     noise = ''.join(f'{n * n * 2654435761 % 2 ** 32:x}' for n in range(500))
     edges = ['', ' ', 'k', 'k ', 'k\x01', 'K', 'k\U0010ffff', '\x7f', '\U0010ffff' * 9, '%', '\\', *PREFIXES]
     if name != 'name':

@@ -83,7 +83,7 @@ class Twins:
         on_heap, on_zonemap = sql.replace(SIDE, 'heap'), sql.replace(SIDE, 'zonemap')
         expected = self.attempt(on_heap)
         if expected.error:
-            if not expected.error.pgcode.startswith(DATA_ERRORS + refusals):
+            if not str(expected.error.pgcode).startswith(DATA_ERRORS + refusals):
                 raise Failure(f'{on_heap};\n-- the test made a bad statement: {expected.error}')
             if not writes:
                 self.attempt(on_zonemap)

@@ -58,9 +58,12 @@ class World:
 
     def configure(self, parallel: bool = False) -> None:
         rng = self.rng
-        zone = self.schema.zone if rng.random() < 0.75 else rng.choice(TRANSITIONS)[0]
+        zone = self.schema.zone if rng.random() < 0.75 else rng.choice(['UTC', rng.choice(TRANSITIONS)[0]])
         settings = [f"timezone = '{zone}'", *(f'{name} = {value}' for name, value, share in SETTINGS
                                               if rng.random() < share)]
+        if zone != 'UTC':
+            # Core's merge join of a timestamp with a timestamptz loses rows across a gap, on heap too.
+            settings.append('enable_mergejoin = off')
         self.in_parallel = parallel
         if parallel:
             settings += PARALLEL + [f'{name} = {rng.random() < 0.7}'

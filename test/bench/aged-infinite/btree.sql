@@ -1,0 +1,1 @@
+../aged/btree.sql
