@@ -81,7 +81,8 @@ class Conditions:
             return f'(SELECT {draw()})::{type_name}'
         if luck > 0.9:
             return f"(CASE WHEN now() > '2001-01-01' THEN {draw()} END)"
-        if luck > 0.895 and self.may_raise:
+        # A Gather runs every subquery before it starts, on heap too, and a prepared query may get one later.
+        if luck > 0.895 and self.may_raise and not self.parallel and self.parameter != '${}':
             return f'(SELECT {draw()} FROM generate_series(1, 2))::{type_name}'
         return draw()
 

@@ -54,6 +54,7 @@ class World:
         self.changes = Changes(self.schema, self.twins)
         self.crashed = False
         self.in_parallel = False
+        self.may_merge = False
         self.prepared: list[tuple[str, Conditions, bool]] = []
 
     def configure(self, parallel: bool = False) -> None:
@@ -64,6 +65,9 @@ class World:
         if zone != 'UTC':
             # Core's merge join of a timestamp with a timestamptz loses rows across a gap, on heap too.
             settings.append('enable_mergejoin = off')
+            if self.may_merge:
+                self.twins.run('DISCARD PLANS')
+        self.may_merge = zone == 'UTC'
         self.in_parallel = parallel
         if parallel:
             settings += PARALLEL + [f'{name} = {rng.random() < 0.7}'
