@@ -209,12 +209,21 @@ visit_map(ZmMap *map, Writer *writer, Visit *visit)
 	return done;
 }
 
+/* With no division, since this runs for every row */
+static inline bool
+is_in_extent(const Writer *writer, BlockNumber block, uint32 extent)
+{
+	return block - (uint64) extent * writer->extent_blocks <
+		   writer->extent_blocks;
+}
+
 /* True only as long as the epoch stands */
 static inline bool
-needs_no_visit(const Writer *writer, uint32 extent, const TupleTableSlot *row)
+needs_no_visit(const Writer *writer, BlockNumber block,
+			   const TupleTableSlot *row)
 {
-	return extent == writer->unknown_extent ||
-		   (row == NULL && extent == writer->inexact_extent);
+	return is_in_extent(writer, block, writer->unknown_extent) ||
+		   (row == NULL && is_in_extent(writer, block, writer->inexact_extent));
 }
 
 /* Returns false if it takes an exclusive lock. */
@@ -242,7 +251,7 @@ try_to_record(Relation rel, Writer *writer, BlockNumber block,
 
 	writer->meta_buffer = map.buffer;
 
-	if (!needs_no_visit(writer, visit.extent, row))
+	if (!needs_no_visit(writer, block, row))
 	{
 		done = visit_map(&map, writer, &visit);
 		if (done && !visit.any_known)
@@ -257,8 +266,7 @@ try_to_record(Relation rel, Writer *writer, BlockNumber block,
 static void
 record(Relation rel, Writer *writer, BlockNumber block, TupleTableSlot *row)
 {
-	if (writer->extent_blocks != 0 &&
-		needs_no_visit(writer, block / writer->extent_blocks, row) &&
+	if (needs_no_visit(writer, block, row) &&
 		zm_map_is_at_epoch(rel, writer->meta_buffer, writer->epoch))
 		return;
 	if (!try_to_record(rel, writer, block, row, BUFFER_LOCK_SHARE))
@@ -277,7 +285,7 @@ zm_writer_add(Relation rel, TupleTableSlot **rows, int n)
 
 		/* All were placed before the first was recorded; one look serves. */
 		if (i == 0 || (writer->extent_blocks != 0 &&
-					   block / writer->extent_blocks != writer->unknown_extent))
+					   !is_in_extent(writer, block, writer->unknown_extent)))
 			record(rel, writer, block, rows[i]);
 	}
 }
@@ -338,11 +346,10 @@ zm_writer_advance(Relation rel, ItemPointer tid)
 	uint32 previous = writer->target_extent;
 	uint32 extent;
 
-	if (writer->extent_blocks == 0)
+	if (writer->extent_blocks == 0 ||
+		is_in_extent(writer, ItemPointerGetBlockNumber(tid), previous))
 		return;
 	extent = ItemPointerGetBlockNumber(tid) / writer->extent_blocks;
-	if (extent == previous)
-		return;
 	writer->target_extent = extent;
 	writer->extents_left++;
 
