@@ -92,3 +92,7 @@ DECLARE groups CURSOR FOR SELECT i, count(*), avg(amount), max(ts) FROM t GROUP 
 MOVE groups;
 SELECT max(total_bytes) <= 4 * 64 * 1024 FROM pg_backend_memory_contexts WHERE name = 'ZoneAggregate';
 COMMIT;
+
+-- Grouping by a constant gives a row if there is any input, even if all of it is NULL.
+CALL make_table('blank', 2000, 'NULL::int AS x');
+SELECT compare('SELECT max(x) FROM blank GROUP BY 1 + 1') LIKE 'agrees, rows=1%';

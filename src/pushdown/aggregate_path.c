@@ -200,8 +200,9 @@ plan_leaf(Leaf *leaf)
 	if (!examine_target(leaf, &shape))
 		return false;
 
-	if (zm_enable_minmax && shape.keys == NIL &&
-		!scan->quals.has_side_effects &&
+	/* Even GROUP BY a constant needs to know that there were rows. */
+	if (zm_enable_minmax && scan->root->parse->groupClause == NIL &&
+		shape.keys == NIL && !scan->quals.has_side_effects &&
 		list_length(shape.extremes) == shape.ntotals)
 		leaf->options |= ZM_AGGREGATE_BEST_FIRST;
 	else if (!zm_enable_aggregate)
