@@ -25,7 +25,7 @@
 #define ROW_COST_SHARE 0.1
 
 /* The same for a page: much of seq_page_cost stands for per-row work. */
-#define PAGE_COST_SHARE 0.5
+#define PAGE_COST_SHARE 0.6
 
 /* The cost of starting workers is set for a scan this many times slower. */
 #define PARALLEL_SETUP_FACTOR 4
