@@ -10,10 +10,12 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
 #include "filter/keyset.h"
 #include "key/bloom.h"
+#include "key/narrow.h"
 
 #define INITIAL_CAPACITY 128
 
@@ -23,6 +25,13 @@
 /* A bitmap may take this much room per key, or this much in all. */
 #define BITMAP_BITS_PER_KEY 64
 #define BITMAP_BITS_ANYWAY (1 << 19)
+
+/*
+ * Up to this many keys, a bloom filter sets one bit for each, among so many
+ * that few others pass.  That takes half the instructions to test.
+ */
+#define SPARSE_MAX_KEYS 4096
+#define SPARSE_BITS_PER_KEY 256
 
 static bool
 has_integer_keys(ZmEncoding encoding)
@@ -59,26 +68,29 @@ zm_keylist_create(void)
 	return list;
 }
 
-static uint64
-hash_datum(ZmKeySource *source, Datum value)
+static int64
+key_of_other(ZmKeySource *source, Datum value)
 {
-	return zm_hash_key(DatumGetUInt32(
-		FunctionCall1Coll(&source->hash, source->collation, value)));
+	return DatumGetUInt32(
+		FunctionCall1Coll(&source->hash, source->collation, value));
 }
 
-/*
- * For the bloom filter.  Codes and other short keys take no branch on length.
- */
-static pg_attribute_always_inline uint64
-hash_string(ZmString string, bool located)
+/* Codes and other short strings take no branch on their length. */
+static pg_attribute_always_inline int64
+key_of_string(ZmString string, bool located)
 {
-	if (string.length > 8)
-		return zm_hash_string(string);
-	return zm_hash_key(located ? zm_batch_word(string) :
-								 zm_string_word(string));
+	if (unlikely(string.length > 8))
+		return (int64) zm_hash_string(string);
+	return (int64) (located ? zm_batch_word(string) : zm_string_word(string));
 }
 
-static uint64
+static inline uint64
+sparse_bit(int64 key, int shift)
+{
+	return (uint64) key * UINT64CONST(0x9E3779B97F4A7C15) >> shift;
+}
+
+static int64
 note_string(ZmKeyList *list, ZmString string)
 {
 	ZmPrefix prefix;
@@ -90,7 +102,7 @@ note_string(ZmKeyList *list, ZmString string)
 	if (list->nprefixes < ZM_KEYLIST_PREFIXES)
 		memcpy(list->prefixes[list->nprefixes], prefix, ZM_BOUND_BYTES);
 	list->nprefixes += list->nprefixes <= ZM_KEYLIST_PREFIXES;
-	return hash_string(string, false);
+	return key_of_string(string, false);
 }
 
 /*
@@ -103,11 +115,10 @@ zm_keylist_add(ZmKeyList *list, ZmKeySource *source, Datum value, Size limit)
 	int64 key;
 
 	if (source->encoding == ZM_ENCODING_NONE)
-		key = (int64) hash_datum(source, value);
+		key = key_of_other(source, value);
 	else if (zm_encoding_is_string(source->encoding))
-		key = (int64)
-			note_string(list,
-						zm_value_of_datum(source->encoding, value).string);
+		key = note_string(list,
+						  zm_value_of_datum(source->encoding, value).string);
 	else
 		key = zm_value_of_datum(source->encoding, value).key;
 
@@ -214,12 +225,19 @@ choose_shape(ZmKeySet *set, ZmEncoding encoding, List *lists, Size limit)
 			 span < Max(nkeys * BITMAP_BITS_PER_KEY, BITMAP_BITS_ANYWAY))
 	{
 		set->kind = ZM_KEYSET_BITMAP;
-		set->nwords = (uint32) (span / 64 + 1);
+		set->nwords = (uint32) ((span + 1) / 64 + 1); /* with a spare bit */
 	}
 	else
 	{
+		uint64 sparse_bits = pg_nextpower2_64(nkeys * SPARSE_BITS_PER_KEY);
+
 		set->kind = ZM_KEYSET_BLOOM;
 		set->nwords = zm_bloom_words(nkeys);
+		if (nkeys <= SPARSE_MAX_KEYS && sparse_bits / BITS_PER_BYTE <= limit)
+		{
+			set->nwords = (uint32) (sparse_bits / 64);
+			set->sparse_shift = 64 - pg_leftmost_one_pos64(sparse_bits);
+		}
 	}
 	return nkeys;
 }
@@ -231,20 +249,19 @@ compare_prefixes(const void *a, const void *b)
 }
 
 static void
-add_keys(ZmKeySet *set, ZmEncoding encoding, const ZmKeyList *list)
+add_keys(ZmKeySet *set, const ZmKeyList *list)
 {
-	bool hashed = !has_integer_keys(encoding);
-
 	for (uint32 i = 0; i < list->nkeys; i++)
 	{
-		uint64 key = (uint64) list->keys[i];
+		int64 key = list->keys[i];
 
 		if (set->kind == ZM_KEYSET_BITMAP)
-			zm_bit_set(set->words, key - (uint64) set->bounds.range.lo);
+			zm_bit_set(set->words,
+					   (uint64) key - (uint64) set->bounds.range.lo);
+		else if (set->sparse_shift > 0)
+			zm_bit_set(set->words, sparse_bit(key, set->sparse_shift));
 		else
-			zm_bloom_add(set->words,
-						 set->nwords,
-						 hashed ? key : zm_hash_key(key));
+			zm_bloom_add(set->words, set->nwords, zm_hash_key(key));
 	}
 }
 
@@ -280,7 +297,7 @@ zm_keyset_build(ZmEncoding encoding, List *lists, Size limit)
 
 		CHECK_FOR_INTERRUPTS();
 		if (set->nwords > 0)
-			add_keys(set, encoding, list);
+			add_keys(set, list);
 		if (set->nprefixes > 0)
 		{
 			memcpy(tail, list->prefixes, list->nprefixes * sizeof(ZmPrefix));
@@ -337,50 +354,70 @@ zm_keyset_overlaps(const ZmKeySet *set, ZmEncoding encoding,
 										overlaps_strings(set, summary);
 }
 
-static pg_attribute_always_inline int
-select_integers(const ZmKeySet *set, ZmKeySetKind kind, const int64 *keys,
-				ZmRow *rows, int n)
+/* What the loops over rows need of a set and a column */
+typedef struct Sieve
 {
-	uint64 lo = (uint64) set->bounds.range.lo;
-	uint64 span = (uint64) set->bounds.range.hi - lo;
-	int count = 0;
+	const uint64 *words;
+	uint32 nwords;
+	int sparse_shift;
+	uint64 lo;
+	uint64 span;
+	ZmKeySource *source;
+	const ZmBatch *batch;
+	AttrNumber attnum;
+} Sieve;
 
-	for (int i = 0; i < n; i++)
-	{
-		uint64 distance = (uint64) keys[i] - lo;
-		bool passes = distance <= span;
+static inline bool
+key_in_bounds(const void *arg, int64 key)
+{
+	const Sieve *sieve = arg;
 
-		if (kind == ZM_KEYSET_BITMAP)
-			passes &= zm_bit_is_set(set->words, Min(distance, span));
-		else if (kind == ZM_KEYSET_BLOOM)
-			passes &= zm_bloom_may_contain(set->words,
-										   set->nwords,
-										   zm_hash_key(keys[i]));
-		rows[count] = rows[i];
-		count += passes;
-	}
-	return count;
+	return (uint64) key - sieve->lo <= sieve->span;
 }
 
-static pg_attribute_always_inline int
-select_hashed(const ZmKeySet *set, ZmKeySource *source, ZmEncoding encoding,
-			  const ZmBatch *batch, AttrNumber attnum, ZmRow *rows, int n)
+/* Keys out of bounds go to the spare bit, which is clear. */
+static inline bool
+key_in_bitmap(const void *arg, int64 key)
 {
-	const char **stored = batch->stored;
-	uint32 nwords = set->nwords;
-	int count = 0;
+	const Sieve *sieve = arg;
 
-	for (int i = 0; i < n; i++)
-	{
-		uint64 hash = encoding == ZM_ENCODING_NONE ?
-						  hash_datum(source,
-									 zm_batch_datum(batch, attnum, stored[i])) :
-						  hash_string(zm_string_of(encoding, stored[i]), true);
+	return zm_bit_is_set(sieve->words,
+						 Min((uint64) key - sieve->lo, sieve->span + 1));
+}
 
-		rows[count] = rows[i];
-		count += zm_bloom_may_contain(set->words, nwords, hash);
-	}
-	return count;
+static pg_attribute_always_inline bool
+key_in_bloom(const void *arg, int64 key)
+{
+	const Sieve *sieve = arg;
+
+	if (sieve->sparse_shift > 0)
+		return zm_bit_is_set(sieve->words,
+							 sparse_bit(key, sieve->sparse_shift));
+	return zm_bloom_may_contain(sieve->words, sieve->nwords, zm_hash_key(key));
+}
+
+static pg_attribute_always_inline bool
+text_in_bloom(const void *sieve, const char *stored)
+{
+	return key_in_bloom(sieve,
+						key_of_string(zm_string_of(ZM_ENCODING_TEXT, stored),
+									  true));
+}
+
+static inline bool
+value_in_bloom(const void *arg, const char *stored)
+{
+	const Sieve *sieve = arg;
+	ZmEncoding encoding = sieve->source->encoding;
+
+	return key_in_bloom(sieve,
+						encoding == ZM_ENCODING_NONE ?
+							key_of_other(sieve->source,
+										 zm_batch_datum(sieve->batch,
+														sieve->attnum,
+														stored)) :
+							key_of_string(zm_string_of(encoding, stored),
+										  true));
 }
 
 /* Narrow a selection to the rows that may find a match. */
@@ -389,30 +426,52 @@ zm_keyset_select(const ZmKeySet *set, ZmKeySource *source, ZmBatch *batch,
 				 AttrNumber attnum, ZmRow *rows, int n)
 {
 	ZmEncoding encoding = source->encoding;
+	uint64 lo = (uint64) set->bounds.range.lo;
+	Sieve sieve = {set->words,
+				   set->nwords,
+				   set->sparse_shift,
+				   lo,
+				   (uint64) set->bounds.range.hi - lo,
+				   source,
+				   batch,
+				   attnum};
 
 	if (set->kind == ZM_KEYSET_EMPTY)
 		return 0;
-	n = zm_batch_locate_values(batch, attnum, rows, n, rows);
-
-	if (has_integer_keys(encoding))
-	{
-		zm_keys_of(encoding, batch->stored, n, batch->keys);
-		if (set->kind == ZM_KEYSET_BITMAP)
-			return select_integers(set, ZM_KEYSET_BITMAP, batch->keys, rows, n);
-		return select_integers(set, set->kind, batch->keys, rows, n);
-	}
+	if (set->kind == ZM_KEYSET_BITMAP)
+		return zm_narrow_by_key(batch,
+								attnum,
+								encoding,
+								rows,
+								n,
+								key_in_bitmap,
+								&sieve);
 	if (set->kind == ZM_KEYSET_BOUNDS)
-		return n;
-
+		return has_integer_keys(encoding) ?
+				   zm_narrow_by_key(batch,
+									attnum,
+									encoding,
+									rows,
+									n,
+									key_in_bounds,
+									&sieve) :
+				   zm_batch_locate_values(batch, attnum, rows, n, rows);
+	if (has_integer_keys(encoding))
+		return zm_narrow_by_key(batch,
+								attnum,
+								encoding,
+								rows,
+								n,
+								key_in_bloom,
+								&sieve);
 	if (encoding == ZM_ENCODING_TEXT)
-		return select_hashed(set,
-							 source,
-							 ZM_ENCODING_TEXT,
-							 batch,
-							 attnum,
-							 rows,
-							 n);
-	return select_hashed(set, source, encoding, batch, attnum, rows, n);
+		return zm_narrow_by_stored(batch,
+								   attnum,
+								   rows,
+								   n,
+								   text_in_bloom,
+								   &sieve);
+	return zm_narrow_by_stored(batch, attnum, rows, n, value_in_bloom, &sieve);
 }
 
 const char *

@@ -41,7 +41,7 @@ typedef struct ZmKeyList
 	uint32 capacity;
 	uint32 nprefixes; /* more than ZM_KEYLIST_PREFIXES if they did not fit */
 	ZmPrefix prefixes[ZM_KEYLIST_PREFIXES];
-	int64 keys[FLEXIBLE_ARRAY_MEMBER]; /* or, for other than integers, hashes */
+	int64 keys[FLEXIBLE_ARRAY_MEMBER]; /* a stand-in, for other than integers */
 } ZmKeyList;
 
 typedef enum ZmKeySetKind
@@ -58,6 +58,7 @@ typedef struct ZmKeySet
 	ZmKeySetKind kind;
 	ZmKeyBounds bounds;
 	uint32 nwords;
+	int sparse_shift; /* not zero if the bloom filter has one bit per key */
 	uint32 nranges;
 	uint32 nprefixes; /* sorted; zero if there were too many */
 

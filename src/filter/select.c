@@ -2,9 +2,8 @@
  * select.c
  *	  A test against a page's rows.
  *
- * Each function narrows a selection in place and returns its new length.  The
- * loops store every row and count only those that pass, so they do not branch
- * on the data.  Toasted values are expanded into the current memory context.
+ * Each function narrows a selection in place and returns its new length.  
+ * Toasted values are expanded into the current memory context.
  */
 #include "postgres.h"
 
@@ -12,32 +11,44 @@
 
 #include "filter/test.h"
 #include "key/bloom.h"
+#include "key/narrow.h"
+
+static inline bool
+is_in_range(const void *arg, int64 key)
+{
+	const ZmRange *range = arg;
+
+	return (uint64) key - (uint64) range->lo <=
+		   (uint64) range->hi - (uint64) range->lo;
+}
+
+static inline bool
+is_in_ranges(const void *ranges, int64 key)
+{
+	return zm_ranges_overlap(ranges, (ZmRange){key, key});
+}
 
 static int
 select_keys(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 {
-	const int64 *keys = batch->keys;
-	uint64 lo = (uint64) test->keys.items[0].lo;
-	uint64 width = (uint64) test->keys.items[0].hi - lo;
-	int count = 0;
+	ZmRanges ranges = test->keys;
+	ZmRange first = ranges.items[0];
 
-	zm_keys_of(test->encoding, batch->stored, n, batch->keys);
-	if (test->keys.count == 1)
-	{
-		for (int i = 0; i < n; i++)
-		{
-			rows[count] = rows[i];
-			count += (uint64) keys[i] - lo <= width;
-		}
-		return count;
-	}
-
-	for (int i = 0; i < n; i++)
-	{
-		rows[count] = rows[i];
-		count += zm_ranges_overlap(&test->keys, (ZmRange){keys[i], keys[i]});
-	}
-	return count;
+	if (ranges.count == 1)
+		return zm_narrow_by_key(batch,
+								test->attnum,
+								test->encoding,
+								rows,
+								n,
+								is_in_range,
+								&first);
+	return zm_narrow_by_key(batch,
+							test->attnum,
+							test->encoding,
+							rows,
+							n,
+							is_in_ranges,
+							&ranges);
 }
 
 static int
@@ -110,62 +121,72 @@ test_string(const ZmTest *test, const char *stored)
 										zm_test_has_string(test, string);
 }
 
-/* The commonest string test: equality with a short text */
-static int
-select_short_text(const ZmTest *test, const char **stored, ZmRow *rows, int n)
+static inline bool
+passes_string_test(const void *test, const char *stored)
 {
-	int length = test->strings[0].length;
-	uint64 word = zm_string_word(test->strings[0]);
-	bool negated = test->negated;
-	int count = 0;
+	return test_string(test, stored) != ((const ZmTest *) test)->negated;
+}
 
-	for (int i = 0; i < n; i++)
-	{
-		const char *value = stored[i];
-		bool passes;
+/* The commonest string test: equality with a text of up to 8 bytes */
+typedef struct ShortText
+{
+	const ZmTest *test;
+	uint64 word;
+	int length;
+	bool negated;
+} ShortText;
 
-		if (likely(zm_is_short(value)))
-		{
-			int found = (int) VARSIZE_1B(value) - 1;
+static pg_attribute_always_inline bool
+passes_short_text(const void *arg, const char *stored)
+{
+	const ShortText *text = arg;
+	int length;
 
-			passes = (found == length) &
-					 (zm_batch_word(
-						  (ZmString){value + 1, Min(found, length)}) == word);
-		}
-		else
-			passes = test_string(test, value);
-		rows[count] = rows[i];
-		count += passes != negated;
-	}
-	return count;
+	if (unlikely(!zm_is_short(stored)))
+		return passes_string_test(text->test, stored);
+	length = (int) VARSIZE_1B(stored) - 1;
+	return ((length == text->length) &
+			(zm_batch_word((ZmString){stored + 1, Min(length, text->length)}) ==
+			 text->word)) != text->negated;
 }
 
 static int
-select_strings(const ZmTest *test, const char **stored, ZmRow *rows, int n)
+select_strings(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 {
-	int count = 0;
-
 	if (test->encoding == ZM_ENCODING_TEXT && test->nstrings == 1 &&
 		test->strings[0].length <= 8)
-		return select_short_text(test, stored, rows, n);
-
-	for (int i = 0; i < n; i++)
 	{
-		rows[count] = rows[i];
-		count += test_string(test, stored[i]) != test->negated;
+		ShortText text = {test,
+						  zm_string_word(test->strings[0]),
+						  test->strings[0].length,
+						  test->negated};
+
+		return zm_narrow_by_stored(batch,
+								   test->attnum,
+								   rows,
+								   n,
+								   passes_short_text,
+								   &text);
 	}
-	return count;
+	return zm_narrow_by_stored(batch,
+							   test->attnum,
+							   rows,
+							   n,
+							   passes_string_test,
+							   test);
 }
 
-/* Test n rows whose values, none NULL, have been located. */
+/* Keep the rows whose values are not NULL and pass. */
 static int
 select_values(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 {
 	if (test->kind == ZM_TEST_NULLNESS)
-		return test->negated ? n : 0;
+		return test->negated ?
+				   zm_batch_locate_values(batch, test->attnum, rows, n, rows) :
+				   0;
 	if (test->kind == ZM_TEST_KEYS)
 		return select_keys(test, batch, rows, n);
-	return select_strings(test, batch->stored, rows, n);
+	return select_strings(test, batch, rows, n);
 }
 
 static void
@@ -250,7 +271,6 @@ zm_test_rows(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 		default:
 			if (test->nulls)
 				return select_with_nulls(test, batch, rows, n);
-			n = zm_batch_locate_values(batch, test->attnum, rows, n, rows);
 			return select_values(test, batch, rows, n);
 	}
 }

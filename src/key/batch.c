@@ -27,11 +27,70 @@ zm_batch_create(TupleDesc desc, int capacity)
 	batch->desc = desc;
 	batch->attributes = palloc(desc->natts * sizeof(ZmAttribute));
 	batch->tuples = palloc(capacity * sizeof(HeapTupleHeader));
-	batch->data = palloc(capacity * sizeof(char *));
+	batch->own_data = palloc(capacity * sizeof(char *));
 	batch->cursor = palloc(capacity * sizeof(char *));
 	batch->stored = palloc(capacity * sizeof(char *));
 	batch->keys = palloc(capacity * sizeof(int64));
 	return batch;
+}
+
+static HeapTupleHeaderData
+header_of_shape(uint64 shape)
+{
+	HeapTupleHeaderData header;
+
+	memcpy((char *) &header + ZM_SHAPE_OFFSET, &shape, sizeof(shape));
+	return header;
+}
+
+static void
+examine_each_tuple(ZmBatch *batch)
+{
+	HeapTupleHeader *tuples = batch->tuples;
+	const char **data = batch->own_data;
+	int nrows = batch->nrows;
+	int least_natts = MaxHeapAttributeNumber;
+	uint64 always_present = PG_UINT64_MAX;
+
+	for (int row = 0; row < nrows; row++)
+	{
+		HeapTupleHeader tuple = tuples[row];
+		int natts = HeapTupleHeaderGetNatts(tuple);
+
+		data[row] = (const char *) tuple + tuple->t_hoff;
+		least_natts = Min(least_natts, natts);
+		if (tuple->t_infomask & HEAP_HASNULL)
+		{
+			/* Attributes beyond the 63rd all share the last bit. */
+			uint64 present = tuple->t_bits[0];
+
+			for (int i = 1; i < Min(BITMAPLEN(natts), 8); i++)
+				present |= (uint64) tuple->t_bits[i] << (8 * i);
+			always_present &= present & PG_INT64_MAX;
+		}
+	}
+	batch->data = data;
+	batch->header = 0;
+	batch->natts = least_natts;
+	batch->present = always_present;
+}
+
+/* Tuples with no NULLs are usually alike, and then one header tells of all. */
+void
+zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
+{
+	HeapTupleHeaderData any = header_of_shape(filler.in_any);
+	HeapTupleHeaderData all = header_of_shape(filler.in_all);
+
+	batch->nrows = filler.nrows;
+	batch->data = (const char **) batch->tuples;
+	batch->header = all.t_hoff;
+	batch->natts = HeapTupleHeaderGetNatts(&all);
+	batch->present = PG_UINT64_MAX;
+	if (any.t_infomask & HEAP_HASNULL || any.t_hoff != batch->header ||
+		HeapTupleHeaderGetNatts(&any) != batch->natts)
+		examine_each_tuple(batch);
+	zm_batch_rewind(batch);
 }
 
 static int
@@ -204,13 +263,8 @@ find_attribute(ZmBatch *batch, Position at, int i)
 	{
 		if (attribute.length == -1)
 			find_all(batch, at, -1, attribute.align);
-		else if (at.base != batch->data)
-			find_all(batch, at, 1, attribute.align);
 		else
-		{
-			at.offset = (int) TYPEALIGN(attribute.align, at.offset);
-			find_all(batch, at, 1, 1);
-		}
+			find_all(batch, at, 1, attribute.align);
 		return false;
 	}
 
@@ -231,6 +285,40 @@ find_attribute(ZmBatch *batch, Position at, int i)
 	return any_null;
 }
 
+/* The last attribute, up to the given one, that starts alike in all tuples */
+static inline int
+last_fixed_attribute(ZmBatch *batch, AttrNumber attnum)
+{
+	int i;
+
+	Assert(attnum > 0 && attnum <= batch->desc->natts);
+	while (batch->nattributes < attnum)
+		describe_next_attribute(batch);
+
+	i = Min(Min(attnum - 1, batch->nfixed - 1), batch->natts);
+	if (batch->present != PG_UINT64_MAX)
+		i = Min(i, pg_rightmost_one_pos64(~batch->present));
+	return i;
+}
+
+/* Where every tuple has an attribute, counted from batch->data, or else -1 */
+int
+zm_batch_fixed_offset(ZmBatch *batch, AttrNumber attnum)
+{
+	const ZmAttribute *attribute = &batch->attributes[attnum - 1];
+	int aligned;
+
+	if (last_fixed_attribute(batch, attnum) < attnum - 1 ||
+		!always_stored(batch, attnum - 1))
+		return -1;
+
+	/* Only some varlenas are padded. */
+	aligned = (int) TYPEALIGN(attribute->align, attribute->start);
+	if (attribute->length == -1 && aligned != attribute->start)
+		return -1;
+	return batch->header + aligned;
+}
+
 /*
  * Point batch->stored at one attribute of the selected tuples, or at NULL where
  * it is NULL.  Returns true if any is.
@@ -239,22 +327,24 @@ bool
 zm_batch_locate(ZmBatch *batch, AttrNumber attnum, const ZmRow *rows, int n)
 {
 	int target = attnum - 1;
+	int offset = zm_batch_fixed_offset(batch, attnum);
 	Position at = {rows, n, batch->cursor, 0};
 	int i;
 
-	Assert(attnum > 0 && attnum <= batch->desc->natts);
-	while (batch->nattributes < attnum)
-		describe_next_attribute(batch);
+	if (offset >= 0)
+	{
+		find_all(batch, (Position){rows, n, batch->data, offset}, 1, 1);
+		return false;
+	}
 
-	/* The last attribute, up to the target, that starts alike in all tuples */
-	i = Min(Min(target, batch->nfixed - 1), batch->natts);
-	if (batch->present != PG_UINT64_MAX)
-		i = Min(i, pg_rightmost_one_pos64(~batch->present));
-
+	i = last_fixed_attribute(batch, attnum);
 	if (batch->at > i && batch->at <= target)
 		i = batch->at;
 	else
-		at = (Position){rows, n, batch->data, batch->attributes[i].start};
+		at = (Position){rows,
+						n,
+						batch->data,
+						batch->header + batch->attributes[i].start};
 
 	for (; i < target; i++)
 	{

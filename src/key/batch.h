@@ -34,9 +34,11 @@ typedef struct ZmBatch
 
 	int nrows;
 	HeapTupleHeader *tuples;
-	const char **data; /* each tuple's first attribute */
-	int natts;		   /* every tuple has at least this many attributes */
-	uint64 present;	   /* of the first 64, those that are NULL in no tuple */
+	const char **data; /* each tuple's first attribute, less "header" */
+	int header;
+	const char **own_data; /* what "data" points to, unless to "tuples" */
+	int natts;			   /* every tuple has at least this many attributes */
+	uint64 present; /* of the first 64, those that are NULL in no tuple */
 
 	/* The selected tuples' attribute "at" has its padding start at "cursor". */
 	int at;
@@ -51,6 +53,7 @@ typedef struct ZmBatch
 } ZmBatch;
 
 extern ZmBatch *zm_batch_create(TupleDesc desc, int capacity);
+extern int zm_batch_fixed_offset(ZmBatch *batch, AttrNumber attnum);
 extern bool zm_batch_locate(ZmBatch *batch, AttrNumber attnum,
 							const ZmRow *rows, int n);
 extern int zm_batch_locate_values(ZmBatch *batch, AttrNumber attnum,
@@ -66,54 +69,36 @@ zm_batch_rewind(ZmBatch *batch)
 	batch->at = MaxHeapAttributeNumber;
 }
 
+/* A tuple header's flags, number of attributes and length are in this word. */
+#define ZM_SHAPE_OFFSET (offsetof(HeapTupleHeaderData, t_bits) + 1 - 8)
+
 /* A batch being filled.  As a local variable, this stays in registers. */
 typedef struct ZmBatchFiller
 {
 	HeapTupleHeader *tuples;
-	const char **data;
 	int nrows;
-	int natts;
-	uint64 present;
+	uint64 in_any; /* bits of the tuples' shape words */
+	uint64 in_all;
 } ZmBatchFiller;
 
 static inline ZmBatchFiller
 zm_batch_begin(ZmBatch *batch)
 {
-	return (ZmBatchFiller){batch->tuples,
-						   batch->data,
-						   0,
-						   MaxHeapAttributeNumber,
-						   PG_UINT64_MAX};
+	return (ZmBatchFiller){batch->tuples, 0, 0, PG_UINT64_MAX};
 }
 
 /* The tuple must stay where it is for as long as the batch is read. */
 static inline void
 zm_batch_add(ZmBatchFiller *filler, HeapTupleHeader tuple)
 {
-	int natts = HeapTupleHeaderGetNatts(tuple);
+	uint64 shape = zm_load64((const char *) tuple + ZM_SHAPE_OFFSET);
 
-	filler->tuples[filler->nrows] = tuple;
-	filler->data[filler->nrows++] = (const char *) tuple + tuple->t_hoff;
-	filler->natts = Min(filler->natts, natts);
-	if (tuple->t_infomask & HEAP_HASNULL)
-	{
-		/* Attributes beyond the 63rd all share the last bit. */
-		uint64 present = tuple->t_bits[0];
-
-		for (int i = 1; i < Min(BITMAPLEN(natts), 8); i++)
-			present |= (uint64) tuple->t_bits[i] << (8 * i);
-		filler->present &= present & PG_INT64_MAX;
-	}
+	filler->tuples[filler->nrows++] = tuple;
+	filler->in_any |= shape;
+	filler->in_all &= shape;
 }
 
-static inline void
-zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
-{
-	batch->nrows = filler.nrows;
-	batch->natts = filler.natts;
-	batch->present = filler.present;
-	zm_batch_rewind(batch);
-}
+extern void zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler);
 
 /*
  * All bytes of a string of up to 8, in one word and with no branch on its

@@ -78,11 +78,9 @@ key_of(ZmEncoding encoding, const char *stored)
 		case ZM_ENCODING_UINT8:
 			return *(const uint8 *) stored;
 		case ZM_ENCODING_INT16:
-			return *(const int16 *) stored;
 		case ZM_ENCODING_INT32:
-			return *(const int32 *) stored;
 		case ZM_ENCODING_INT64:
-			return *(const int64 *) stored;
+			return zm_key_of_integer(encoding, stored);
 		case ZM_ENCODING_UINT32:
 			return *(const uint32 *) stored;
 		case ZM_ENCODING_UINT64:

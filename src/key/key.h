@@ -38,6 +38,16 @@ extern int64 zm_key_of_double(double value);
 extern double zm_double_of_key(int64 key);
 extern Datum zm_datum_of_key(ZmEncoding encoding, int64 key, bool round_up);
 
+/* The key of a stored value whose encoding is INT16, INT32 or INT64 */
+static pg_attribute_always_inline int64
+zm_key_of_integer(ZmEncoding encoding, const char *stored)
+{
+	if (encoding == ZM_ENCODING_INT16)
+		return *(const int16 *) stored;
+	return encoding == ZM_ENCODING_INT32 ? *(const int32 *) stored :
+										   *(const int64 *) stored;
+}
+
 /* Is a varlena stored plain with a one-byte header, as most are? */
 static inline bool
 zm_is_short(const char *stored)

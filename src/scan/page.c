@@ -21,10 +21,10 @@
 #define PREFETCHED_HEADER_LINES 6
 
 static bool
-is_visible(ZmRun *run, HeapTupleHeader header, ItemId item, OffsetNumber offset,
-		   bool all_visible, bool serializable)
+is_visible(ZmRun *run, HeapTupleHeader header, ItemIdData item,
+		   OffsetNumber offset, bool all_visible, bool serializable)
 {
-	HeapTupleData tuple = {.t_len = ItemIdGetLength(item),
+	HeapTupleData tuple = {.t_len = ItemIdGetLength(&item),
 						   .t_tableOid = run->tuple.t_tableOid,
 						   .t_data = header};
 	bool visible;
@@ -58,19 +58,18 @@ static pg_attribute_always_inline void
 collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
 		bool serializable)
 {
-	OffsetNumber last = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
+	int last = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
 	ZmBatchFiller filler = zm_batch_begin(run->batch);
 
-	for (OffsetNumber offset = FirstOffsetNumber; offset <= last; offset++)
+	for (int offset = FirstOffsetNumber; offset <= last; offset++)
 	{
-		ItemId item = PageGetItemId(page, offset);
+		ItemIdData item = *PageGetItemId(page, offset);
 		HeapTupleHeader header;
 
-		if (unlikely(!ItemIdIsNormal(item)))
+		if (unlikely(!ItemIdIsNormal(&item)))
 			continue;
-		header = (HeapTupleHeader) (page + ItemIdGetOffset(item));
-		__builtin_prefetch(ahead + ItemIdGetOffset(item));
-
+		header = (HeapTupleHeader) (page + ItemIdGetOffset(&item));
+		__builtin_prefetch(ahead + ItemIdGetOffset(&item) + ZM_SHAPE_OFFSET);
 
 		if ((!serializable &&
 			 (all_visible || is_like_last_visible(run, header))) ||

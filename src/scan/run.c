@@ -148,6 +148,8 @@ zm_run_begin(ZmScanState *scan)
 	run->batch =
 		zm_batch_create(scan->css.ss.ss_ScanTupleSlot->tts_tupleDescriptor,
 						MaxHeapTuplesPerPage);
+	for (int i = 0; i < MaxHeapTuplesPerPage; i++)
+		run->all_rows[i] = (ZmRow) i;
 	run->tuple.t_tableOid = RelationGetRelid(run->rel);
 
 	run->goals = goes_best_first(scan) ? scan->goals : NIL;
@@ -217,8 +219,7 @@ select_rows(ZmRun *run)
 	ZmScanState *scan = run->scan;
 	int n = run->batch->nrows;
 
-	for (int i = 0; i < n; i++)
-		run->rows[i] = (ZmRow) i;
+	memcpy(run->rows, run->all_rows, n * sizeof(ZmRow));
 
 	n = narrow(run,
 			   ZM_SKIP_CONDITION,
