@@ -14,6 +14,7 @@
 #include "pushdown/aggregate.h"
 #include "pushdown/planner.h"
 #include "pushdown/splice.h"
+#include "pushdown/weigh.h"
 #include "scan/path.h"
 #include "scan/scan.h"
 #include "scan/settings.h"
@@ -33,4 +34,5 @@ _PG_init(void)
 	zm_splice_init();
 	RegisterCustomScanMethods(&zm_scan_plan_methods);
 	RegisterCustomScanMethods(&zm_aggregate_plan_methods);
+	RegisterCustomScanMethods(&zm_weigh_plan_methods);
 }

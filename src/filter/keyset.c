@@ -184,6 +184,13 @@ ranges_of(List *lists, uint64 nkeys, ZmRange hull)
 	return ranges;
 }
 
+/* Dense enough for a bitmap? */
+bool
+zm_keys_are_dense(double nkeys, double span)
+{
+	return span < Max(nkeys * BITMAP_BITS_PER_KEY, BITMAP_BITS_ANYWAY);
+}
+
 /* Fill in the header from the lists.  Returns how many keys they keep. */
 static uint64
 choose_shape(ZmKeySet *set, ZmEncoding encoding, List *lists, Size limit)
@@ -222,7 +229,7 @@ choose_shape(ZmKeySet *set, ZmEncoding encoding, List *lists, Size limit)
 	else if (overflowed || zm_bloom_words(nkeys) * sizeof(uint64) > limit)
 		set->kind = ZM_KEYSET_BOUNDS;
 	else if (has_integer_keys(encoding) && span / BITS_PER_BYTE < limit &&
-			 span < Max(nkeys * BITMAP_BITS_PER_KEY, BITMAP_BITS_ANYWAY))
+			 zm_keys_are_dense((double) nkeys, (double) span))
 	{
 		set->kind = ZM_KEYSET_BITMAP;
 		set->nwords = (uint32) ((span + 1) / 64 + 1); /* with a spare bit */
@@ -304,6 +311,10 @@ zm_keyset_build(ZmEncoding encoding, List *lists, Size limit)
 			tail += list->nprefixes * sizeof(ZmPrefix);
 		}
 	}
+	set->distinct = set->kind == ZM_KEYSET_BITMAP &&
+					pg_popcount((const char *) set->words,
+								(int) (set->nwords * sizeof(uint64))) ==
+						set->bounds.count;
 	qsort(set->words + set->nwords,
 		  set->nprefixes,
 		  sizeof(ZmPrefix),

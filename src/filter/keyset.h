@@ -57,6 +57,7 @@ typedef struct ZmKeySet
 	Size size;
 	ZmKeySetKind kind;
 	ZmKeyBounds bounds;
+	bool distinct; /* a bitmap, and no key came twice */
 	uint32 nwords;
 	int sparse_shift; /* not zero if the bloom filter has one bit per key */
 	uint32 nranges;
@@ -75,6 +76,7 @@ extern bool zm_keyset_overlaps(const ZmKeySet *set, ZmEncoding encoding,
 extern int zm_keyset_select(const ZmKeySet *set, ZmKeySource *source,
 							ZmBatch *batch, AttrNumber attnum, ZmRow *rows,
 							int n);
+extern bool zm_keys_are_dense(double nkeys, double span);
 extern const char *zm_keyset_kind_name(ZmKeySetKind kind);
 
 static inline Size

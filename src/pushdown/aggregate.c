@@ -158,12 +158,32 @@ output_of(const Aggregator *aggregator)
 	return ((CustomScan *) aggregator->css.ss.ps.plan)->custom_scan_tlist;
 }
 
+/* If the column has a join filter, keep that on while it decides the join. */
+static const ZmProbe *
+rely_on_filter(ZmScanState *scan, AttrNumber attnum)
+{
+	ListCell *cell;
+
+	foreach(cell, scan->probes)
+	{
+		ZmProbe *probe = lfirst(cell);
+
+		if (probe->spec.attnum == attnum)
+		{
+			probe->relied_on = true;
+			return probe;
+		}
+	}
+	return NULL;
+}
+
 /* This evaluates operands, so it waits until the node runs. */
 static void
 bind_keys(Aggregator *aggregator)
 {
 	PlanState *node = &aggregator->css.ss.ps;
 	Relation table = aggregator->scan->css.ss.ss_currentRelation;
+	List *filter_keys = lsecond(((CustomScan *) node->plan)->custom_private);
 	ZmGroups *groups = &aggregator->groups;
 	MemoryContext caller = MemoryContextSwitchTo(node->state->es_query_cxt);
 	ZmCompiler compiler =
@@ -186,6 +206,9 @@ bind_keys(Aggregator *aggregator)
 				 "grouping expression of ZoneAggregate is not supported");
 		if (key->bucketed)
 			key->state = ExecInitExpr(expr, NULL);
+		if (list_member_int(filter_keys, foreach_current_index(cell)))
+			key->probe = rely_on_filter(aggregator->scan,
+										key->column->varattno);
 		groups->nkeys++;
 	}
 
@@ -266,16 +289,11 @@ compare_columns(const ListCell *a, const ListCell *b)
 }
 
 static void
-add_total(Aggregator *aggregator, const Aggref *aggref, int output)
+add_total(Aggregator *aggregator, int output)
 {
-	ZmTotal *total = palloc(sizeof(ZmTotal));
+	ZmTotal *total = zm_total_create(output_of(aggregator), output);
 
-	if (!zm_total_parse(aggref, total))
-		elog(ERROR,
-			 "aggregate %u is not supported by ZoneAggregate",
-			 aggref->aggfnoid);
 	total->index = aggregator->groups.nstates++;
-	total->output = output;
 	aggregator->totals = lappend(aggregator->totals, total);
 
 	if (aggregator->best_first)
@@ -319,7 +337,7 @@ begin_aggregate(CustomScanState *node, EState *estate, int eflags)
 		Expr *expr = lfirst_node(TargetEntry, cell)->expr;
 
 		if (IsA(expr, Aggref))
-			add_total(aggregator, (Aggref *) expr, foreach_current_index(cell));
+			add_total(aggregator, foreach_current_index(cell));
 	}
 	list_sort(aggregator->totals, compare_columns);
 }
@@ -394,3 +412,10 @@ const CustomScanMethods zm_aggregate_plan_methods = {
 	.CustomName = ZM_AGGREGATE_NAME,
 	.CreateCustomScanState = create_state,
 };
+
+bool
+zm_is_aggregate(const PlanState *node)
+{
+	return IsA(node, CustomScanState) &&
+		   ((const CustomScanState *) node)->methods == &exec_methods;
+}

@@ -15,4 +15,6 @@
 
 extern const CustomScanMethods zm_aggregate_plan_methods;
 
+extern bool zm_is_aggregate(const PlanState *node);
+
 #endif

@@ -2,70 +2,23 @@
  * aggregate_path.c
  *	  Offering ZoneAggregate to the planner.
  *
- * The path is Finalize Aggregate, over Gather if parallel, over Append if the
- * table is partitioned, over a ZoneAggregate and a ZoneScan for each
- * partition.  The Append belongs to the table's own rel, which keeps run-time
- * partition pruning.
+ * The path is Finalize Aggregate, over Gather if parallel, over the partial
+ * aggregation of one table, which may be below hash joins.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "optimizer/appendinfo.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
-#include "optimizer/paths.h"
 #include "optimizer/planner.h"
 #include "optimizer/prep.h"
 #include "optimizer/tlist.h"
 #include "parser/parsetree.h"
 #include "utils/selfuncs.h"
 
-#include "pushdown/aggregate.h"
-#include "pushdown/groups.h"
+#include "compat/compat.h"
+#include "pushdown/partial_path.h"
 #include "pushdown/planner.h"
-#include "scan/settings.h"
-
-/* Our work per row and aggregate or key, in units of cpu_operator_cost */
-#define STEP_COST 0.3
-
-/* Making and emitting one of our groups, in units of cpu_tuple_cost */
-#define GROUP_COST 4
-
-#define GROUP_BYTES 128 /* besides the states */
-#define ROWS_PER_BUCKET 1000
-
-/* One table, or one partition */
-typedef struct Leaf
-{
-	ZmScanEstimate *scan;
-	PathTarget *target;
-	int options;
-	double groups;
-	double share; /* of the scan's work, that the map and cutoffs leave */
-} Leaf;
-
-static Plan *
-plan_aggregate(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
-			   List *tlist, List *clauses, List *children)
-{
-	CustomScan *plan = makeNode(CustomScan);
-
-	plan->methods = &zm_aggregate_plan_methods;
-	plan->scan.plan.targetlist = tlist;
-	plan->custom_scan_tlist = copyObject(tlist);
-	plan->custom_plans = children;
-	plan->custom_private = path->custom_private;
-
-	/* Nothing reads the scan's slots. */
-	((Plan *) linitial(children))->targetlist = NIL;
-	return &plan->scan.plan;
-}
-
-static const CustomPathMethods path_methods = {
-	.CustomName = ZM_AGGREGATE_NAME,
-	.PlanCustomPath = plan_aggregate,
-};
 
 /* The grouping expressions, then each aggregate in partial form */
 static PathTarget *
@@ -102,282 +55,24 @@ make_partial_target(PlannerInfo *root, PathTarget *final, Node *having)
 	return set_pathtarget_cost_width(root, target);
 }
 
-/* What the keys and aggregates of one leaf allow */
-typedef struct Shape
-{
-	List *keys;
-	List *key_columns;
-	List *extremes; /* the columns of min and max that can go best first */
-	int ntotals;
-	bool bucketed; /* some key is a function like date_trunc() */
-	bool from_map;
-} Shape;
-
-static bool
-examine_target(const Leaf *leaf, Shape *shape)
-{
-	ZmCompiler compiler = {.varno = leaf->scan->rel->relid,
-						   .root = leaf->scan->root};
-	ListCell *cell;
-
-	*shape = (Shape){.from_map = zm_enable_map_aggregate &&
-								 leaf->scan->quals.residual == NIL};
-	foreach(cell, leaf->target->exprs)
-	{
-		Expr *expr = lfirst(cell);
-		ZmGroupKey key;
-		ZmTotal total;
-
-		if (!IsA(expr, Aggref))
-		{
-			if (!zm_group_key_parse(&compiler, expr, &key))
-				return false;
-			shape->keys = lappend(shape->keys, expr);
-			shape->bucketed |= key.bucketed;
-			shape->key_columns = lappend_int(shape->key_columns,
-											 key.column->varattno);
-			continue;
-		}
-		if (!zm_total_parse((Aggref *) expr, &total))
-			return false;
-		shape->ntotals++;
-		if (total.kind == ZM_EXTREME && total.ranked)
-			shape->extremes = lappend_int(shape->extremes, total.attnum);
-	}
-	return list_length(shape->keys) <= ZM_MAX_GROUP_KEYS &&
-		   leaf->target->exprs != NIL;
-}
-
-/*
- * Core takes date_trunc(..., column) to have as many values as the column has,
- * which would rule out the very queries that gain most.  And groups that do not
- * fit in memory are emitted again and again.
- */
-static double
-count_groups(const ZmScanEstimate *scan, const Shape *shape)
-{
-	double rows = scan->rel->rows;
-	double groups;
-
-	if (shape->keys == NIL)
-		return 1;
-	groups = estimate_num_groups(scan->root, shape->keys, rows, NULL, NULL);
-	if (shape->bucketed)
-		return Min(groups, clamp_row_est(rows / ROWS_PER_BUCKET));
-	return groups * (GROUP_BYTES + shape->ntotals * sizeof(ZmState)) >
-				   work_mem * 1024.0 ?
-			   rows :
-			   groups;
-}
-
-/* Zones on the border between two groups have to be read. */
-static double
-share_left_by_map(const Leaf *leaf, const Shape *shape)
-{
-	ZmScanEstimate *scan = leaf->scan;
-	double share = zm_scan_inexact_share(scan) / scan->share;
-	ListCell *cell;
-
-	if (scan->quals.deferred != NIL)
-		share = Min(share + 2 / (scan->nextents * scan->share), 1);
-	if (shape->keys != NIL)
-		share += leaf->groups / (scan->nextents * scan->share);
-	foreach(cell, shape->key_columns)
-		share += zm_scan_spread(scan, (AttrNumber) lfirst_int(cell)) *
-					 leaf->groups >
-				 2;
-	return Min(share, 1);
-}
-
-/* Fill in the rest of a leaf.  Returns false if it is better left to core. */
-static bool
-plan_leaf(Leaf *leaf)
-{
-	ZmScanEstimate *scan = leaf->scan;
-	Shape shape;
-	ListCell *cell;
-
-	if (!examine_target(leaf, &shape))
-		return false;
-
-	/* Even GROUP BY a constant needs to know that there were rows. */
-	if (zm_enable_minmax && scan->root->parse->groupClause == NIL &&
-		shape.keys == NIL && !scan->quals.has_side_effects &&
-		list_length(shape.extremes) == shape.ntotals)
-		leaf->options |= ZM_AGGREGATE_BEST_FIRST;
-	else if (!zm_enable_aggregate)
-		return false;
-
-	leaf->groups = count_groups(scan, &shape);
-	leaf->share = 1;
-	if (shape.from_map)
-		leaf->options |= ZM_AGGREGATE_FROM_MAP;
-	if (shape.from_map && scan->nextents >= 2)
-		leaf->share = share_left_by_map(leaf, &shape);
-
-	if (leaf->options & ZM_AGGREGATE_BEST_FIRST)
-	{
-		double share = 0;
-
-		foreach(cell, shape.extremes)
-			share += zm_best_first_share(scan,
-										 (AttrNumber) lfirst_int(cell),
-										 1);
-		leaf->share = Min(leaf->share, share);
-	}
-	return true;
-}
-
-/*
- * Add a Leaf for each table under "rel".  Returns false if one cannot have it.
- */
-static bool
-find_leaves(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
-			List **leaves)
-{
-	ListCell *cell;
-	Leaf *leaf;
-
-	check_stack_depth();
-	if (IS_DUMMY_REL(rel))
-		return true;
-
-	/* A condition that is tested once would come between us and the scan. */
-	foreach(cell, rel->baserestrictinfo)
-	{
-		if (lfirst_node(RestrictInfo, cell)->pseudoconstant)
-			return false;
-	}
-
-	if (planner_rt_fetch(rel->relid, root)->inh)
-	{
-		foreach(cell, root->append_rel_list)
-		{
-			AppendRelInfo *link = lfirst(cell);
-			PathTarget *translated;
-
-			if (link->parent_relid != rel->relid ||
-				root->simple_rel_array[link->child_relid] == NULL)
-				continue;
-			translated = copy_pathtarget(target);
-			translated->exprs = (List *)
-				adjust_appendrel_attrs(root, (Node *) target->exprs, 1, &link);
-			if (!find_leaves(root,
-							 root->simple_rel_array[link->child_relid],
-							 translated,
-							 leaves))
-				return false;
-		}
-		return true;
-	}
-
-	leaf = palloc0(sizeof(Leaf));
-	leaf->scan = zm_rel_estimate(root, rel);
-	leaf->target = target;
-	*leaves = lappend(*leaves, leaf);
-	return leaf->scan != NULL && plan_leaf(leaf);
-}
-
-static Path *
-leaf_path(const Leaf *leaf, int workers)
-{
-	ZmScanEstimate *scan = leaf->scan;
-	Path *input = zm_scan_path(scan, NULL, workers);
-	CustomPath *path = makeNode(CustomPath);
-	Cost run = scan->read_cost +
-			   (scan->quals.residual != NIL ? scan->emit_cost : 0) +
-			   scan->rel->rows * list_length(leaf->target->exprs) * STEP_COST *
-				   cpu_operator_cost;
-
-	path->path = (Path){.type = T_CustomPath,
-						.pathtype = T_CustomScan,
-						.parent = scan->rel,
-						.pathtarget = leaf->target,
-						.parallel_safe = input->parallel_safe,
-						.parallel_workers = workers,
-						.rows = leaf->groups};
-	path->path.total_cost = input->startup_cost +
-							zm_parallel_run_cost(scan,
-												 run * leaf->share,
-												 workers) +
-							leaf->groups * GROUP_COST * cpu_tuple_cost;
-	path->path.startup_cost = path->path.total_cost;
-	zm_path_inherit_disabled(&path->path, input);
-	path->custom_paths = list_make1(input);
-	path->custom_private = list_make1(makeInteger(leaf->options));
-	path->methods = &path_methods;
-	return &path->path;
-}
-
-static Path *
-partial_path(PlannerInfo *root, RelOptInfo *input, List *leaves,
-			 PathTarget *target, int workers)
-{
-	List *paths = NIL;
-	double rows = 0;
-	Path *path;
-	ListCell *cell;
-
-	foreach(cell, leaves)
-	{
-		paths = lappend(paths, leaf_path(lfirst(cell), workers));
-		rows += ((Leaf *) lfirst(cell))->groups;
-	}
-
-	path = linitial(paths);
-	if (path->parent != input)
-	{
-		path = (Path *) create_append_path(root,
-										   input,
-										   workers ? NIL : paths,
-										   workers ? paths : NIL,
-										   NIL,
-										   NULL,
-										   workers,
-										   workers > 0 &&
-											   enable_parallel_append,
-										   rows);
-		path->pathtarget = target;
-	}
-	if (workers == 0)
-		return path;
-	rows *= zm_parallel_divisor(workers);
-	return (Path *) create_gather_path(root, input, path, target, NULL, &rows);
-}
-
-/* How many workers the pages to be read call for */
-static int
-count_workers(RelOptInfo *input, RelOptInfo *grouped, List *leaves)
-{
-	double pages = 0;
-	ListCell *cell;
-
-	foreach(cell, leaves)
-	{
-		const Leaf *leaf = lfirst(cell);
-
-		if (!leaf->scan->rel->consider_parallel)
-			return 0;
-		pages += leaf->scan->rel->pages * leaf->scan->share * leaf->share;
-	}
-	return grouped->consider_parallel ?
-			   compute_parallel_worker(input,
-									   pages,
-									   -1,
-									   max_parallel_workers_per_gather) :
-			   0;
-}
-
 static void
 add_final_path(PlannerInfo *root, RelOptInfo *grouped,
-			   GroupPathExtraData *extra, Path *partial, double groups)
+			   GroupPathExtraData *extra, Path *partial)
 {
 	List *clause = zm_group_clause(root);
 	AggStrategy strategy = root->parse->groupClause == NIL ? AGG_PLAIN :
 						   clause == NIL				   ? AGG_SORTED :
 															 AGG_HASHED;
 	AggClauseCosts costs = {0};
+	double groups = 1;
 
+	if (clause != NIL)
+		groups = estimate_num_groups(root,
+									 get_sortgrouplist_exprs(clause,
+															 extra->targetList),
+									 partial->parent->rows,
+									 NULL,
+									 NULL);
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
 	add_path(grouped,
 			 (Path *) create_agg_path(root,
@@ -389,7 +84,21 @@ add_final_path(PlannerInfo *root, RelOptInfo *grouped,
 									  clause,
 									  (List *) extra->havingQual,
 									  &costs,
-									  groups));
+									  Min(groups, partial->rows)));
+}
+
+static Path *
+gather(PlannerInfo *root, Path *partial)
+{
+	double rows = partial->rows *
+				  zm_parallel_divisor(partial->parallel_workers);
+
+	return (Path *) create_gather_path(root,
+									   partial->parent,
+									   partial,
+									   partial->pathtarget,
+									   NULL,
+									   &rows);
 }
 
 static bool
@@ -408,41 +117,64 @@ has_only_tiny_partitions(PlannerInfo *root, RelOptInfo *input)
 	return planner_rt_fetch(input->relid, root)->inh;
 }
 
-void
-zm_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input,
-					   RelOptInfo *grouped, GroupPathExtraData *extra)
+static void
+add_table_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
+				GroupPathExtraData *extra, PathTarget *target)
 {
-	List *clause = zm_group_clause(root);
-	List *leaves = NIL;
-	PathTarget *target;
-	Path *serial;
-	double groups = 1;
+	List *leaves;
 	int workers;
 
-	if (root->parse->groupingSets != NIL || !grouping_is_hashable(clause) ||
-		!bms_is_empty(input->lateral_relids) ||
-		has_only_tiny_partitions(root, input))
+	if (has_only_tiny_partitions(root, input) ||
+		(leaves = zm_partial_leaves(root, input, target, NIL)) == NIL)
 		return;
 
-	target = make_partial_target(root, grouped->reltarget, extra->havingQual);
-	if (!find_leaves(root, input, target, &leaves) || leaves == NIL)
-		return;
-
-	serial = partial_path(root, input, leaves, target, 0);
-	if (clause != NIL)
-		groups = estimate_num_groups(root,
-									 get_sortgrouplist_exprs(clause,
-															 extra->targetList),
-									 input->rows,
-									 NULL,
-									 NULL);
-
-	add_final_path(root, grouped, extra, serial, Min(groups, serial->rows));
-	workers = count_workers(input, grouped, leaves);
+	add_final_path(root,
+				   grouped,
+				   extra,
+				   zm_partial_path(root, input, leaves, target, 0));
+	workers = grouped->consider_parallel ? zm_partial_workers(input, leaves) :
+										   0;
 	if (workers > 0)
 		add_final_path(root,
 					   grouped,
 					   extra,
-					   partial_path(root, input, leaves, target, workers),
-					   Min(groups, serial->rows));
+					   gather(root,
+							  zm_partial_path(root,
+											  input,
+											  leaves,
+											  target,
+											  workers)));
+}
+
+static void
+add_join_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
+			   GroupPathExtraData *extra, PathTarget *target)
+{
+	Path *path = zm_aggregate_below_joins(root, input->pathlist, target);
+
+	if (path != NULL)
+		add_final_path(root, grouped, extra, path);
+	if (grouped->consider_parallel &&
+		(path = zm_aggregate_below_joins(root,
+										 input->partial_pathlist,
+										 target)) != NULL)
+		add_final_path(root, grouped, extra, gather(root, path));
+}
+
+void
+zm_add_aggregate_paths(PlannerInfo *root, RelOptInfo *input,
+					   RelOptInfo *grouped, GroupPathExtraData *extra)
+{
+	PathTarget *target;
+
+	if (root->parse->groupingSets != NIL ||
+		!grouping_is_hashable(zm_group_clause(root)) ||
+		!bms_is_empty(input->lateral_relids))
+		return;
+
+	target = make_partial_target(root, grouped->reltarget, extra->havingQual);
+	if (IS_SIMPLE_REL(input))
+		add_table_paths(root, input, grouped, extra, target);
+	else if (input->reloptkind == RELOPT_JOINREL)
+		add_join_paths(root, input, grouped, extra, target);
 }

@@ -20,6 +20,10 @@
 
 #define NULL_MARK PG_INT64_MIN
 #define RAW_MARK (INT64CONST(1) << 40)
+#define MATCHED_MARK (INT64CONST(1) << 41)
+
+/* More groups than this do not stay in the CPU's caches while pages stream by. */
+#define MANY_GROUPS 1024
 
 typedef struct Entry
 {
@@ -220,14 +224,26 @@ find_entry(ZmGroups *groups, const ZmKeyPart *parts)
 	return zm_group_lookup(groups->table, parts);
 }
 
-static pg_noinline ZmGroup *
+static ZmGroup *
 add_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
 {
 	ZmGroup *group = create_group(groups, parts, columns);
+	zm_group_hash *table = groups->table;
 	bool found;
 
-	zm_group_insert(groups->table, group->parts, &found)->group = group;
+	/* Each step past a row's first slot is a mispredicted branch, so stay sparse. */
+	if ((uint64) table->members * (table->members > MANY_GROUPS ? 3 : 8) >
+		table->size)
+		zm_group_grow(table, table->size * 2);
+	zm_group_insert(table, group->parts, &found)->group = group;
 	return group;
+}
+
+/* Do all rows that reach us count as having one value of this key? */
+static inline bool
+is_settled(const ZmGroupKey *key)
+{
+	return key->probe != NULL && zm_probe_decides_join(key->probe);
 }
 
 /* Fill in key k of each row.  Returns true if it is the same in all. */
@@ -241,8 +257,8 @@ read_key(ZmGroups *groups, int k, const ZmInput *input)
 	const ZmAttribute attribute = batch->attributes[attnum - 1];
 	ZmKeyPart *parts = groups->parts + k;
 	int stride = groups->nkeys;
-	ZmKeyPart shared;
-	bool alike = false;
+	ZmKeyPart shared = {0, MATCHED_MARK};
+	bool alike = is_settled(key);
 
 	if (key->bucketed && !any_null)
 	{
@@ -283,15 +299,10 @@ read_key(ZmGroups *groups, int k, const ZmInput *input)
 	return true;
 }
 
-static inline ZmGroup *
-group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
+static pg_noinline ZmGroup *
+add_group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
 {
-	const ZmKeyPart *parts = groups->parts + i * groups->nkeys;
-	Entry *entry = find_entry(groups, parts);
 	Datum columns[ZM_MAX_GROUP_KEYS] = {0};
-
-	if (likely(entry != NULL))
-		return entry->group;
 
 	for (int k = 0; k < groups->nkeys; k++)
 	{
@@ -302,7 +313,16 @@ group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
 										groups->keys[k].column->varattno,
 										stored);
 	}
-	return add_group(groups, parts, columns);
+	return add_group(groups, groups->parts + i * groups->nkeys, columns);
+}
+
+static pg_attribute_always_inline ZmGroup *
+group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
+{
+	Entry *entry = find_entry(groups, groups->parts + i * groups->nkeys);
+
+	return likely(entry != NULL) ? entry->group :
+								   add_group_of_row(groups, batch, i);
 }
 
 /*
@@ -349,11 +369,36 @@ assign_by_column(ZmGroups *groups, ZmInput *input)
 	input->common = alike == n ? states[rows[0]] : NULL;
 }
 
+/*
+ * Take the rows' cache misses together: on the table, and then on the groups.
+ * GCC drops a call to a function that only prefetches.
+ */
+static pg_attribute_always_inline void
+prefetch_groups(const ZmGroups *groups, int nrows)
+{
+	const Entry *entries[MaxHeapTuplesPerPage];
+
+	for (Size i = 0; i < (Size) nrows; i++)
+	{
+		uint32 hash = hash_parts(groups->parts + i * groups->nkeys,
+								 groups->nkeys);
+
+		entries[i] = &groups->table->data[hash & groups->table->sizemask];
+		__builtin_prefetch(entries[i]);
+	}
+	for (int i = 0; i < nrows; i++)
+	{
+		__builtin_prefetch(entries[i]->parts);
+		__builtin_prefetch(entries[i]->group);
+	}
+}
+
 /* Count the rows into their groups, and set input->common or input->states. */
 void
 zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 {
 	Size count = (Size) groups->nkeys * MaxHeapTuplesPerPage;
+	bool many = list_length(groups->all) > MANY_GROUPS;
 	bool alike = true;
 
 	if (groups->parts == NULL)
@@ -363,7 +408,8 @@ zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 		groups->stored = MemoryContextAlloc(groups->context,
 											count * sizeof(char *));
 	}
-	if (groups->nkeys == 1 && !groups->keys[0].bucketed)
+	if (groups->nkeys == 1 && !groups->keys[0].bucketed && !many &&
+		!is_settled(groups->keys))
 	{
 		if (groups->recent == NULL)
 			groups->recent = MemoryContextAllocZero(groups->context,
@@ -375,6 +421,8 @@ zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 
 	for (int k = 0; k < groups->nkeys; k++)
 		alike &= read_key(groups, k, input);
+	if (many && !alike)
+		prefetch_groups(groups, input->nrows);
 
 	for (int i = 0; i < (alike ? 1 : input->nrows); i++)
 	{

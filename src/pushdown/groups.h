@@ -7,6 +7,7 @@
 
 #include "filter/subject.h"
 #include "pushdown/totals.h"
+#include "scan/probe.h"
 
 #define ZM_MAX_GROUP_KEYS 8
 
@@ -18,6 +19,7 @@ typedef struct ZmGroupKey
 	ZmSubject subject; /* if bucketed */
 	ZmZoneOffset zone;
 	ExprState *state;
+	const ZmProbe *probe; /* for a filter key; see early_path.c */
 } ZmGroupKey;
 
 /* What tells one group's value of a key from another's */

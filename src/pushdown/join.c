@@ -390,6 +390,7 @@ zm_join_add_filters(HashJoinState *join, bool cross_caches, int *last_label)
 	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
 	const Hash *hash = (const Hash *) innerPlan(plan);
 	int cross = ZM_CROSS_GATHER | (cross_caches ? ZM_CROSS_CACHES : 0);
+	int ntapped = 0;
 
 	if (!zm_join_drops_unmatched(plan->join.jointype))
 		return;
@@ -402,22 +403,16 @@ zm_join_add_filters(HashJoinState *join, bool cross_caches, int *last_label)
 											ZM_SCAN_JOIN_FILTER);
 		ZmProbeSpec spec = {.join = plan->join.plan.plan_node_id,
 							.key = i,
+							.semi = plan->join.jointype == JOIN_SEMI,
 							.collation = list_nth_oid(plan->hashcollations, i)};
 		Expr *expr = list_nth(hash->hashkeys, i);
 		ZmKeySource source;
 		JoinKey *key;
-		bool all_tapped;
 		ListCell *cell;
 
-		/*
-		 * The Hash does not compute a key that follows a NULL one, so nor may
-		 * we.
-		 */
-		all_tapped = i == 0 ||
-					 (zm_is_tap(outerPlanState(innerPlanState(join))) &&
-					  list_length(tap_of(join)->keys) == i);
+		/* The Hash computes no key after a NULL one, so nor may we. */
 		if (sources == NIL || contain_subplans((Node *) expr) ||
-			(!all_tapped && zm_column_under_casts(expr) == NULL) ||
+			(ntapped < i && zm_column_under_casts(expr) == NULL) ||
 			!choose_keys(list_nth_oid(plan->hashoperators, i),
 						 exprType((Node *) expr),
 						 &spec,
@@ -429,7 +424,7 @@ zm_join_add_filters(HashJoinState *join, bool cross_caches, int *last_label)
 						 .label = ++*last_label,
 						 .expr = expr,
 						 .source = source};
-		key->position = list_length(key->tap->keys);
+		key->position = ntapped++;
 		key->state = ExecInitExpr(expr, &key->tap->css.ss.ps);
 		key->tap->keys = lappend(key->tap->keys, key);
 		foreach(cell, sources)

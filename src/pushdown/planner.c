@@ -109,10 +109,10 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 {
 	if (previous_upper_hook != NULL)
 		previous_upper_hook(root, stage, input, output, extra);
-	if (!zm_enable_scan || input == NULL || !IS_SIMPLE_REL(input))
+	if (!zm_enable_scan || input == NULL)
 		return;
 
-	if (stage == UPPERREL_ORDERED && zm_enable_topn)
+	if (stage == UPPERREL_ORDERED && zm_enable_topn && IS_SIMPLE_REL(input))
 		zm_add_topn_path(root, input, output);
 	else if (stage == UPPERREL_GROUP_AGG)
 		zm_add_aggregate_paths(root, input, output, extra);

@@ -71,14 +71,28 @@ parse_extreme(const Aggref *aggref, Expr *arg, ZmTotal *total)
 	return true;
 }
 
+static Expr *
+argument_of(const Aggref *aggref)
+{
+	return aggref->args != NIL ?
+			   linitial_node(TargetEntry, aggref->args)->expr :
+			   NULL;
+}
+
+/* NULL unless the aggregate's argument is a column */
+Var *
+zm_total_column(const Aggref *aggref)
+{
+	return aggref->args != NIL ? zm_column_under_casts(argument_of(aggref)) :
+								 NULL;
+}
+
 /* Returns false if the scan cannot compute this aggregate. */
 bool
 zm_total_parse(const Aggref *aggref, ZmTotal *total)
 {
-	Expr *arg = aggref->args != NIL ?
-					linitial_node(TargetEntry, aggref->args)->expr :
-					NULL;
-	Var *column = arg != NULL ? zm_column_under_casts(arg) : NULL;
+	Expr *arg = argument_of(aggref);
+	Var *column = zm_total_column(aggref);
 
 	*total = (ZmTotal){.kind = ZM_COUNT_ROWS};
 	if (aggref->aggfilter != NULL || aggref->aggdistinct != NIL ||
@@ -104,6 +118,22 @@ zm_total_parse(const Aggref *aggref, ZmTotal *total)
 			return true;
 	}
 	return column != NULL && parse_extreme(aggref, arg, total);
+}
+
+/* For the aggregate at this position in a plan node's output */
+ZmTotal *
+zm_total_create(List *tlist, int output)
+{
+	const Aggref *aggref =
+		castNode(Aggref, list_nth_node(TargetEntry, tlist, output)->expr);
+	ZmTotal *total = palloc(sizeof(ZmTotal));
+
+	if (!zm_total_parse(aggref, total))
+		elog(ERROR,
+			 "aggregate %u is not supported by zonemap",
+			 aggref->aggfnoid);
+	total->output = output;
+	return total;
 }
 
 /* Is the extreme's key all that needs keeping? */
@@ -450,4 +480,30 @@ zm_total_partial(const ZmTotal *total, const ZmState *state, int64 rows,
 	return key_suffices(total) ?
 			   zm_datum_of_key(total->encoding, state->key, false) :
 			   state->value;
+}
+
+/* The same for so many copies of a value, which is NULL if *isnull is set */
+Datum
+zm_total_of_copies(const ZmTotal *total, Datum value, int64 copies,
+				   bool *isnull)
+{
+	ZmState state = {0};
+
+	if (total->kind == ZM_EXTREME)
+		return value;
+
+	if (*isnull)
+		state.nulls = copies;
+	else if (total->kind == ZM_SUM_DECIMAL)
+	{
+		zm_decimal_sum_add_stored(&state.decimal,
+								  DatumGetPointer(value),
+								  CurrentMemoryContext);
+		for (int i = 0; i < state.decimal.nplaces; i++)
+			state.decimal.places[i] *= copies;
+	}
+	else if (total->kind > ZM_COUNT_VALUES)
+		state.sum = (int128) zm_value_of_datum(total->encoding, value).key *
+					copies;
+	return zm_total_partial(total, &state, copies, isnull);
 }

@@ -79,7 +79,9 @@ typedef struct ZmInput
 extern const ZmTotalFunction zm_total_functions[];
 extern const int zm_ntotal_functions;
 
+extern Var *zm_total_column(const Aggref *aggref);
 extern bool zm_total_parse(const Aggref *aggref, ZmTotal *total);
+extern ZmTotal *zm_total_create(List *tlist, int output);
 extern void zm_total_add_rows(ZmTotal *total, const ZmInput *input);
 extern bool zm_total_can_add_facts(const ZmTotal *total, const ZmFacts *facts);
 extern void zm_total_add_facts(ZmTotal *total, ZmState *state,
@@ -88,5 +90,7 @@ extern void zm_total_add_facts(ZmTotal *total, ZmState *state,
 extern void zm_total_update_cutoff(ZmTotal *total, const ZmState *state);
 extern Datum zm_total_partial(const ZmTotal *total, const ZmState *state,
 							  int64 rows, bool *isnull);
+extern Datum zm_total_of_copies(const ZmTotal *total, Datum value, int64 copies,
+								bool *isnull);
 
 #endif

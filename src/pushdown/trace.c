@@ -18,6 +18,7 @@
 #include "optimizer/optimizer.h"
 
 #include "filter/compare.h"
+#include "pushdown/aggregate.h"
 #include "pushdown/tap.h"
 #include "pushdown/trace.h"
 
@@ -139,6 +140,20 @@ trace_custom(Trace trace, PlanState *node, const Var *var)
 
 	if (zm_is_tap(node))
 		trace_output(trace, outerPlanState(node), var->varattno);
+	else if (zm_is_aggregate(node))
+	{
+		/* Its groups go by their keys' bytes, and it keeps none for a rescan. */
+		PlanState *child = linitial(((CustomScanState *) node)->custom_ps);
+		List *outputs = ((CustomScan *) node->plan)->custom_scan_tlist;
+
+		if (!may_have_side_effects(child->plan->qual))
+			trace_expression(trace,
+							 child,
+							 list_nth_node(TargetEntry,
+										   outputs,
+										   var->varattno - 1)
+								 ->expr);
+	}
 	else if (scan != NULL && scan->options & trace.scan_option &&
 			 var->varattno > 0)
 	{

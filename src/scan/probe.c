@@ -73,7 +73,8 @@ end_trial(ZmProbe *probe, bool adaptive)
 	probe->pass_rate = (float) probe->passed / (float) probe->tested;
 	probe->tested = probe->passed = 0;
 
-	if (!adaptive || probe->pass_rate < USELESS_PASS_RATE)
+	if (!adaptive || probe->pass_rate < USELESS_PASS_RATE ||
+		(probe->relied_on && zm_probe_decides_join(probe)))
 		probe->pause_level = 0;
 	else
 	{

@@ -30,6 +30,7 @@ typedef struct ZmProbeSpec
 	ZmEncoding encoding;
 	Oid hash; /* function, if there is no encoding */
 	Oid collation;
+	bool semi;
 	bool beyond_gather; /* the join runs only in the leader */
 } ZmProbeSpec;
 
@@ -44,6 +45,7 @@ typedef struct ZmProbe
 	ZmFetchKeySet fetch;
 	void *producer;
 	const ZmKeySet *set; /* valid until the scan is next started */
+	bool relied_on;		 /* while it decides the join, it must not pause */
 	ZmProbeStats stats;
 
 	/* how it has been doing */
@@ -61,5 +63,14 @@ extern bool zm_probes_refresh(List *probes);
 extern int zm_probes_select(List *probes, bool adaptive, ZmBatch *batch,
 							ZmRow *rows, int n);
 extern void zm_probe_stats_add(ZmProbeStats *total, const ZmProbeStats *part);
+
+/* Does a row that passes get through a join on this key exactly once? */
+static inline bool
+zm_probe_decides_join(const ZmProbe *probe)
+{
+	return probe->set != NULL && probe->set->kind == ZM_KEYSET_BITMAP &&
+		   zm_encoding_is_integer(probe->spec.encoding) &&
+		   (probe->spec.semi || probe->set->distinct);
+}
 
 #endif

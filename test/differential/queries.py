@@ -6,6 +6,8 @@ from conditions import Conditions, bucket, function_of
 from schema import Column, Schema, Table
 from twins import SIDE
 
+EVERY_FUNCTION = ('count', 'min', 'max', 'sum', 'sum', 'avg')
+
 
 @dataclass
 class Query:
@@ -57,9 +59,9 @@ def top(schema: Schema, maker: Conditions) -> Query:
     return Query(f'SELECT {targets} FROM {source} ORDER BY {", ".join(keys)} LIMIT {count} {offset}', True)
 
 
-def total(maker: Conditions, table: Table, functions: tuple[str, ...]) -> str:
+def total(maker: Conditions, table: Table, functions: tuple[str, ...], alias: str = 'f') -> str:
     column = maker.column(table)
-    name = f'f.{column.name}'
+    name = f'{alias}.{column.name}'
     function = maker.rng.choice(functions)
     if function in ('min', 'max') and column.kind.has_extremes:
         return canonical(column, f'{function}({name})')
@@ -70,8 +72,7 @@ def total(maker: Conditions, table: Table, functions: tuple[str, ...]) -> str:
 
 
 def totals(maker: Conditions, table: Table, *functions: str) -> str:
-    return ', '.join(total(maker, table, functions or ('count', 'min', 'max', 'sum', 'sum', 'avg'))
-                     for _ in range(maker.rng.randint(1, 3)))
+    return ', '.join(total(maker, table, functions or EVERY_FUNCTION) for _ in range(maker.rng.randint(1, 3)))
 
 
 def extremes(schema: Schema, maker: Conditions) -> Query:
@@ -165,6 +166,33 @@ def join(schema: Schema, maker: Conditions) -> Query:
     return Query(f'SELECT {targets} FROM {source} WHERE ({") AND (".join(conditions)})')
 
 
+def star(schema: Schema, maker: Conditions) -> Query:
+    """Joins on few keys under an aggregate, so that the fact table can be aggregated first"""
+    rng = maker.rng
+    source, conditions, tables = f'{SIDE}.fact f', [where(maker, schema.fact, 'f', 0.2)], {'f': schema.fact}
+    for alias in 'ab'[:rng.choice((1, 1, 2))]:
+        table = rng.choice((schema.small, schema.small, schema.other))
+        key = 'id' if table is schema.other else join_keys(schema, maker, table)[0]
+        condition = where(maker, table, alias, 0.3) if rng.random() < 0.5 else f'{alias}.id % 8 = {rng.randrange(8)}'
+        on = f'f.{key} = {alias}.{key} AND ({condition})'
+        kind = rng.choice(('JOIN', 'JOIN', 'JOIN', 'LEFT JOIN', 'EXISTS', 'EXISTS', 'NOT EXISTS'))
+        if kind.endswith('EXISTS'):
+            conditions.append(f'{kind} (SELECT FROM {SIDE}.{table.name} {alias} WHERE {on})')
+        else:
+            source += f' {kind} {SIDE}.{table.name} {alias} ON {on}'
+            tables[alias] = table
+
+    alias = rng.choice(list(tables))
+    targets = [totals(maker, schema.fact), total(maker, tables[alias], EVERY_FUNCTION, alias)][:rng.choice((1, 2))]
+    grouping = ''
+    if rng.random() < 0.5:
+        alias = rng.choice(list(tables))
+        column = maker.column(tables[alias])
+        targets.append(canonical(column, f'{alias}.{column.name}'))
+        grouping = f'GROUP BY {alias}.{column.name}'
+    return Query(f'SELECT {", ".join(targets)} FROM {source} WHERE ({") AND (".join(conditions)}) {grouping}')
+
+
 def wide_join(schema: Schema, maker: Conditions) -> Query:
     """Both sides are many padded rows, which take several batches when work_mem is small."""
     rng = maker.rng
@@ -189,4 +217,4 @@ def lateral(schema: Schema, maker: Conditions) -> Query:
 Shapes = dict[Callable[[Schema, Conditions], Query], int]  # each with its weight
 
 SHAPES: Shapes = {
-    filtered: 36, join: 18, top: 14, aggregate: 16, extremes: 7, grouped: 7, lateral: 2}
+    filtered: 36, join: 18, star: 12, top: 14, aggregate: 16, extremes: 7, grouped: 7, lateral: 2}

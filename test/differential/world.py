@@ -7,7 +7,7 @@ from typing import Callable
 from changes import Changes
 from conditions import Conditions
 from kinds import TRANSITIONS
-from queries import SHAPES, Shapes, join, wide_join
+from queries import SHAPES, Shapes, join, star, wide_join
 from schema import Schema, some_position
 from twins import SIDE, Failure, Twins
 
@@ -21,6 +21,7 @@ EVIDENCE = {
     'join filter': (r'(Removed|Skipped) by Join Filter', ('join',), 0.2),
     'top-N': (r'Skipped by Top-N', ('top',), 0.15),
     'answered from the map': (r'Answered from Map: [1-9]', ('aggregate', 'extremes', 'grouped'), 0.08),
+    'aggregated before a join': (r'ZoneAggregate', ('star',), 0.05),
     'rescanned': (r'ZoneScan.*loops=([2-9]|\d\d)', tuple(shape.__name__ for shape in SHAPES), 0.01),
     'parallel': (r'Parallel Custom Scan', tuple(shape.__name__ for shape in SHAPES), 0.001),
     'join filter with batches': (r'(?s)Uses Join Filter.*Batches: ([2-9]|\d\d)', ('wide_join',), 0.05),
@@ -169,7 +170,7 @@ class World:
     def hash_joins(self) -> None:
         self.twins.run(f'SET enable_nestloop = off; SET enable_mergejoin = off; SET enable_hashjoin = on; '
                        f'SET work_mem = {self.rng.choice((64, 64, 4096))}')
-        self.queries(6, {join: 2, wide_join: 1})
+        self.queries(6, {join: 2, star: 2, wide_join: 1})
 
     def live(self) -> None:
         changes = self.changes
