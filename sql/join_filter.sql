@@ -61,6 +61,14 @@ ANALYZE many;
 SELECT compare(query), f ->> 'Kind', f ->> 'Keys'
 FROM unnest(ARRAY['dense', 'sparse']) key,
      format('SELECT id FROM fact JOIN many ON id = %s', key) query, filters(query) f;
+-- A bloom filter of few keys and one of many each let little else through.
+SELECT compare(query), f ->> 'Kind', figure(f, 'Size'), figure(f, 'Rows Removed') > 0.98 * (20000 - count)
+FROM unnest('{500,5000}'::int[]) count,
+     format('SELECT id FROM fact JOIN generate_series(1, %s) k ON list = ARRAY[k] AND k %% 1 = 0', count) query,
+     filters(query) f;
+-- Keys just outside a bitmap that ends with a word
+SELECT compare(query), figure(f, 'Rows Removed')
+FROM (VALUES ('SELECT id FROM fact JOIN generate_series(101, 164) k ON item = k')) q (query), filters(query) f;
 -- With no keys, nothing is read.
 SELECT compare(query), figure(plan_of(query), 'Extents Read')
 FROM (VALUES ('SELECT id FROM fact JOIN many ON id = dense AND sparse % 1 = 1'),

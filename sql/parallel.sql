@@ -63,8 +63,22 @@ FROM (SELECT name, format('SELECT * FROM (VALUES (1), (2), (3)) v (x) LEFT JOIN 
       SELECT 'new keys', 'SELECT x, (SELECT array_agg(id ORDER BY id) FROM fact JOIN keys ON id = restricted(k + x))
                           FROM (VALUES (0), (3000), (9000)) v (x)') q (name, again);
 TABLE rescans;
+-- The leader comes to each run when the workers have built the hash table, and probably left.
+CREATE FUNCTION delay(pid int) RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS
+'BEGIN PERFORM pg_sleep(0.1) WHERE pg_backend_pid() = pid; RETURN true; END';
+SELECT compare(again, 'Gather'), shares_hash(again),
+       (SELECT bool_and(gather @? '$.**."One-Time Filter"') FROM nodes(plan_of(again, 'COSTS'), 'Gather') gather)
+FROM queries, format('SELECT * FROM (VALUES (1), (2)) v (x) LEFT JOIN (%s AND delay(%s) OFFSET 0) s ON id %% 3 < x',
+                     query, pg_backend_pid()) again
+WHERE name = 'shared hash';
 SET parallel_leader_participation = off;
 TABLE rescans;
+
+-- Under SERIALIZABLE the whole table is locked, though only workers read it and they skip extents.
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT name, compare(query, node) FROM queries WHERE name IN ('scan', 'shared hash');
+SELECT locktype FROM pg_locks WHERE mode = 'SIReadLock' AND relation = 'fact'::regclass;
+COMMIT;
 
 -- EXPLAIN and zonemap_stats count what the workers did.
 SELECT zonemap_stats_reset();

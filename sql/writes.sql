@@ -115,3 +115,21 @@ COMMIT;
 SELECT extents_skipped > extents_read FROM zonemap_stats;
 SELECT id FROM t WHERE v = -60000 OR v IN (3800, 3801);
 SELECT * FROM zonemap_verify('t');
+
+-- A large load leaves no extent unsummarized, where single inserts leave the last one open.
+CREATE TABLE loaded USING zonemap WITH (fillfactor = 10, autovacuum_enabled = off)
+AS SELECT i FROM generate_series(1, 3000) i;
+CREATE TABLE inserted (i int) USING zonemap WITH (fillfactor = 10, autovacuum_enabled = off);
+INSERT INTO inserted TABLE loaded;
+SELECT tbl, compare(query), figure(plan_of(query), 'Extents Read')
+FROM unnest('{loaded,inserted}'::text[]) tbl, format('SELECT * FROM %s WHERE i < 0', tbl) query;
+
+-- Rows that go into an open extent do not fetch the metapage one by one.
+CALL make_table('appended', 0, 'i', 100);
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('appended'::regclass) AS fetched \gset
+INSERT INTO appended SELECT generate_series(1, 10000);
+SELECT pg_stat_get_xact_blocks_fetched('appended'::regclass) - :fetched < 11000;
+INSERT INTO twin.appended SELECT generate_series(1, 10000);
+COMMIT;
+SELECT audit('appended', 'i = 5');

@@ -24,7 +24,10 @@
 
 /* Setting a scan up, in units of cpu_tuple_cost */
 #define SETUP_TUPLES 400
+
+/* A partition is tiny if it is under both of these. */
 #define MIN_PARTITION_ROWS 400
+#define MIN_PARTITION_PAGES 5
 
 /* A scan per outer row can go badly wrong, so a hash join wins a close call. */
 #define NESTED_LOOP_PENALTY 2
@@ -262,7 +265,7 @@ can_scan(RelOptInfo *rel, RangeTblEntry *rte)
 bool
 zm_is_tiny_partition(const RelOptInfo *rel)
 {
-	return IS_OTHER_REL(rel) && rel->pages <= 4 &&
+	return IS_OTHER_REL(rel) && rel->pages < MIN_PARTITION_PAGES &&
 		   rel->tuples < MIN_PARTITION_ROWS;
 }
 

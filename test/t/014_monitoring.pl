@@ -1,4 +1,4 @@
-# Beside pg_stat_statements and auto_explain, whichever is loaded first.
+# Beside pg_stat_statements and auto_explain, whichever is loaded first, and pg_buffercache.
 use strict;
 use warnings FATAL => 'all';
 
@@ -65,5 +65,15 @@ for my $libraries (
 	cmp_ok($pruned[2], '<', ($both[2] - $pruned[2]) / 2, "$libraries: and the blocks that pruning saves");
 	check_table($node, 'events', $libraries, exact => 1);
 }
+
+# A long scan finds most pages in the buffer after the last, which is not counted as a use.
+$node->restart;
+sql($node, 'CREATE EXTENSION pg_buffercache');
+my $filter = 'SELECT count(*) FROM events WHERE id % 7 = 0';
+my $answer = sql($node, "SET zonemap.enable_scan = off; $filter");
+is(sql($node, $filter), $answer, 'a scan of cached pages answers as a Seq Scan');
+is( sql($node, q{SELECT avg((usagecount = 1)::int) > 0.5 FROM pg_buffercache
+		WHERE relfilenode = pg_relation_filenode('events') AND relforknumber = 0}),
+	't', 'and looks few of them up');
 
 done_testing();
