@@ -65,11 +65,19 @@ SELECT compare_early(
 SELECT compare_early(
     'land, sum(units) FROM fact JOIN clients ON i = clients.client GROUP BY land, i',
     'sum(units * floors) FROM fact JOIN shops USING (shop)',
+    'region, GROUPING(region), count(*) FROM fact JOIN shops USING (shop) GROUP BY region',
     'count(DISTINCT units) FROM fact JOIN shops USING (shop)',
     'region, count(*) FROM fact FULL JOIN shops USING (shop) GROUP BY region',
     'one, count(*) FROM fact LEFT JOIN (SELECT shop, 1 AS one FROM shops) s USING (shop) GROUP BY one');
 CREATE SEQUENCE calls;
 SELECT count(*), currval('calls') FROM fact f JOIN shops s ON s.shop = f.shop AND nextval('calls') > region - day - 9;
+
+-- Toasted keys, whose pointers all differ
+CALL make_table('bulky', 0, $$''::text AS kind$$);
+SELECT mirror($$ALTER TABLE bulky ALTER kind SET STORAGE EXTERNAL;
+    INSERT INTO bulky SELECT repeat('k' || i % 3, CASE WHEN i % 100 = 0 THEN 2000 ELSE 1 END) FROM generate_series(1, 900) i;
+    ANALYZE bulky$$);
+SELECT compare_early($$k.kind, count(*) FROM bulky b JOIN kinds k ON b.kind = repeat(k.kind, 1 + class * 1999) GROUP BY 1$$);
 
 -- New keys on each run, which are distinct on some runs only
 SELECT compare('SELECT x, (SELECT count(*) FROM fact JOIN shops USING (shop) WHERE region = x),

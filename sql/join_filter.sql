@@ -64,7 +64,7 @@ FROM unnest(ARRAY['dense', 'sparse']) key,
 -- A bloom filter of few keys and one of many each let little else through.
 SELECT compare(query), f ->> 'Kind', figure(f, 'Size'), figure(f, 'Rows Removed') > 0.98 * (20000 - count)
 FROM unnest('{500,5000}'::int[]) count,
-     format('SELECT id FROM fact JOIN generate_series(1, %s) k ON list = ARRAY[k] AND k %% 1 = 0', count) query,
+     format('SELECT id FROM fact JOIN generate_series(1, %s) k ON list = ARRAY[k * 4] AND k %% 1 = 0', count) query,
      filters(query) f;
 -- Keys just outside a bitmap that ends with a word
 SELECT compare(query), figure(f, 'Rows Removed')

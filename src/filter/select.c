@@ -2,7 +2,7 @@
  * select.c
  *	  A test against a page's rows.
  *
- * Each function narrows a selection in place and returns its new length.  
+ * Each function narrows a selection in place and returns its new length.
  * Toasted values are expanded into the current memory context.
  */
 #include "postgres.h"

@@ -34,15 +34,6 @@ zm_batch_create(TupleDesc desc, int capacity)
 	return batch;
 }
 
-static HeapTupleHeaderData
-header_of_shape(uint64 shape)
-{
-	HeapTupleHeaderData header;
-
-	memcpy((char *) &header + ZM_SHAPE_OFFSET, &shape, sizeof(shape));
-	return header;
-}
-
 static void
 examine_each_tuple(ZmBatch *batch)
 {
@@ -79,8 +70,11 @@ examine_each_tuple(ZmBatch *batch)
 void
 zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
 {
-	HeapTupleHeaderData any = header_of_shape(filler.in_any);
-	HeapTupleHeaderData all = header_of_shape(filler.in_all);
+	HeapTupleHeaderData any;
+	HeapTupleHeaderData all;
+
+	memcpy((char *) &any + ZM_SHAPE_OFFSET, &filler.in_any, sizeof(uint64));
+	memcpy((char *) &all + ZM_SHAPE_OFFSET, &filler.in_all, sizeof(uint64));
 
 	batch->nrows = filler.nrows;
 	batch->data = (const char **) batch->tuples;

@@ -99,7 +99,7 @@ make_partial_count(void)
 	return count;
 }
 
-/* Returns false if some aggregate needs the rows one by one. */
+/* Returns false for GROUPING(), or an aggregate that needs each row. */
 static bool
 find_columns(Stack *stack, const PathTarget *target)
 {
@@ -113,9 +113,9 @@ find_columns(Stack *stack, const PathTarget *target)
 		Node *node = lfirst(cell);
 		ZmTotal total;
 
-		if (!IsA(node, Aggref))
+		if (IsA(node, Var))
 			grouped = lappend(grouped, node);
-		else if (!zm_total_parse((Aggref *) node, &total))
+		else if (!IsA(node, Aggref) || !zm_total_parse((Aggref *) node, &total))
 			return false;
 		else if (bms_is_subset(pull_varnos(stack->root, node), table->relids))
 			stack->totals = lappend(stack->totals, node);
@@ -172,13 +172,35 @@ columns_of(List *clauses)
 	return pull_var_clause((Node *) extract_actual_clauses(clauses, false), 0);
 }
 
+/* The plain columns among a join's hash keys, of either side */
+static List *
+key_columns(const JoinPath *join)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach(cell, ((const HashPath *) join)->path_hashclauses)
+	{
+		OpExpr *clause = castNode(OpExpr,
+								  lfirst_node(RestrictInfo, cell)->clause);
+		ListCell *operand;
+
+		foreach(operand, clause->args)
+		{
+			if (zm_column_under_casts(lfirst(operand)) != NULL)
+				columns = lappend(columns,
+								  zm_column_under_casts(lfirst(operand)));
+		}
+	}
+	return columns;
+}
+
 /* The join's filter key, as a position in stack->keys, or -1 */
 static int
 find_filter_key(const Stack *stack, const JoinPath *join)
 {
 	List *outputs = join->path.pathtarget->exprs;
 	List *used = list_copy(outputs);
-	List *operands;
 	ListCell *cell;
 
 	/* Under a UNION ALL, two keys could be one column. */
@@ -197,15 +219,10 @@ find_filter_key(const Stack *stack, const JoinPath *join)
 											  ->joinrestrictinfo));
 	}
 
-	operands =
-		castNode(OpExpr,
-				 linitial_node(RestrictInfo, join->joinrestrictinfo)->clause)
-			->args;
 	foreach(cell, stack->keys)
 	{
 		if (!list_member(used, lfirst(cell)) &&
-			(equal(lfirst(cell), zm_column_under_casts(linitial(operands))) ||
-			 equal(lfirst(cell), zm_column_under_casts(lsecond(operands)))))
+			list_member(key_columns(join), lfirst(cell)))
 			return foreach_current_index(cell);
 	}
 	return -1;
@@ -237,9 +254,7 @@ examine_keys(Stack *stack, double rows)
 	foreach(cell, stack->joins)
 	{
 		const JoinPath *join = lfirst(cell);
-		List *rest = list_difference(others,
-									 columns_of(((const HashPath *) join)
-													->path_hashclauses));
+		List *rest = list_difference(others, key_columns(join));
 		int position = find_filter_key(stack, join);
 
 		if (!has_filter(join) || list_length(rest) == list_length(others))

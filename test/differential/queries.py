@@ -171,9 +171,9 @@ def star(schema: Schema, maker: Conditions) -> Query:
     rng = maker.rng
     source, conditions, tables = f'{SIDE}.fact f', [where(maker, schema.fact, 'f', 0.2)], {'f': schema.fact}
     for alias in 'ab'[:rng.choice((1, 1, 2))]:
-        table = rng.choice((schema.small, schema.small, schema.other))
+        table = rng.choice((schema.small, schema.other))
         key = 'id' if table is schema.other else join_keys(schema, maker, table)[0]
-        condition = where(maker, table, alias, 0.3) if rng.random() < 0.5 else f'{alias}.id % 8 = {rng.randrange(8)}'
+        condition = where(maker, table, alias, 0.2) if rng.random() < 0.7 else f'{alias}.id % 3 <> {rng.randrange(3)}'
         on = f'f.{key} = {alias}.{key} AND ({condition})'
         kind = rng.choice(('JOIN', 'JOIN', 'JOIN', 'LEFT JOIN', 'EXISTS', 'EXISTS', 'NOT EXISTS'))
         if kind.endswith('EXISTS'):

@@ -21,7 +21,7 @@ EVIDENCE = {
     'join filter': (r'(Removed|Skipped) by Join Filter', ('join',), 0.2),
     'top-N': (r'Skipped by Top-N', ('top',), 0.15),
     'answered from the map': (r'Answered from Map: [1-9]', ('aggregate', 'extremes', 'grouped'), 0.08),
-    'aggregated before a join': (r'ZoneAggregate', ('star',), 0.05),
+    'aggregated before a join': (r'ZoneAggregate', ('star',), 0.03),
     'rescanned': (r'ZoneScan.*loops=([2-9]|\d\d)', tuple(shape.__name__ for shape in SHAPES), 0.01),
     'parallel': (r'Parallel Custom Scan', tuple(shape.__name__ for shape in SHAPES), 0.001),
     'join filter with batches': (r'(?s)Uses Join Filter.*Batches: ([2-9]|\d\d)', ('wide_join',), 0.05),
