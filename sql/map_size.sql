@@ -35,3 +35,21 @@ SELECT mirror($$ALTER TABLE ten ADD idle text DEFAULT 'a'$$);
 SELECT mapped, reason FROM zonemap_columns('ten') WHERE column_name = 'idle';
 VACUUM ten;
 SELECT audit('ten', $$idle = 'b'$$);
+
+-- A Seq Scan of a small table passes the metapage by, and can still turn around anywhere.
+SET zonemap.enable_scan = off;
+CALL make_table('few', 100, 'i');
+SELECT count(*) FROM few;
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('few'::regclass) AS ours, pg_stat_get_xact_blocks_fetched('twin.few'::regclass) AS theirs \gset
+SELECT verdict('TABLE few', true);
+SELECT pg_stat_get_xact_blocks_fetched('few'::regclass) - :ours = pg_stat_get_xact_blocks_fetched('twin.few'::regclass) - :theirs;
+DECLARE c SCROLL CURSOR FOR TABLE few;
+FETCH ABSOLUTE 90 FROM c;
+FETCH RELATIVE -80 FROM c;
+FETCH RELATIVE 90 FROM c;
+FETCH NEXT FROM c;
+FETCH RELATIVE -100 FROM c;
+FETCH PRIOR FROM c;
+FETCH LAST FROM c;
+COMMIT;

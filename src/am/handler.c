@@ -12,6 +12,7 @@
 #include "am/handler.h"
 #include "am/index.h"
 #include "am/rewrite.h"
+#include "am/seqscan.h"
 #include "am/vacuum.h"
 #include "am/write.h"
 
@@ -57,6 +58,8 @@ void
 zm_routine_init(void)
 {
 	zm_routine = *GetHeapamTableAmRoutine();
+	zm_routine.scan_begin = zm_seqscan_begin;
+	zm_routine.scan_getnextslot = zm_seqscan_next;
 	zm_routine.tuple_insert = zm_tuple_insert;
 	zm_routine.tuple_insert_speculative = zm_tuple_insert_speculative;
 	zm_routine.multi_insert = zm_multi_insert;

@@ -14,6 +14,9 @@
 #include "compat/compat.h"
 #include "map/page.h"
 
+/* How many tables' last metapage buffers a backend remembers */
+#define METAPAGE_HINTS 4093
+
 /* The size that smgr remembers can be too small, but never too large. */
 static bool
 block_exists(Relation rel, BlockNumber block)
@@ -164,6 +167,25 @@ zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch)
 	same = meta->epoch == epoch;
 	ReleaseBuffer(recent);
 	return same;
+}
+
+/* Is block 0, which exists, a map page and so free of tuples?  Takes no lock. */
+bool
+zm_has_metapage(Relation rel)
+{
+	static Buffer hints[METAPAGE_HINTS];
+	Buffer *buffer = &hints[RelationGetRelid(rel) % METAPAGE_HINTS];
+	bool found;
+
+	if (*buffer <= 0 || RelationUsesLocalBuffers(rel) ||
+		!ReadRecentBuffer(zm_relation_locator(rel),
+						  MAIN_FORKNUM,
+						  ZM_META_BLOCK,
+						  *buffer))
+		*buffer = ReadBuffer(rel, ZM_META_BLOCK);
+	found = zm_page_is_map(BufferGetPage(*buffer));
+	ReleaseBuffer(*buffer);
+	return found;
 }
 
 /* Copy the metapage.  With no sound map, make up one that knows nothing. */

@@ -29,6 +29,7 @@ typedef enum ZmMapState
 
 extern void zm_map_create(Relation rel, int ncolumns, bool replace_damaged);
 extern ZmMapState zm_map_lock(ZmMap *map, Relation rel, int mode);
+extern bool zm_has_metapage(Relation rel);
 extern void zm_map_unlock(ZmMap *map);
 extern bool zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch);
 extern ZmMapState zm_map_copy(Relation rel, ZmMetaPage *copy);

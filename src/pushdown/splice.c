@@ -73,7 +73,7 @@ splice_child(PlanState *node, void *context)
 {
 	Splicer *splicer = context;
 
-	if (!list_member_ptr(splicer->subplans, node))
+	if (!IsA(node, SeqScanState) && !list_member_ptr(splicer->subplans, node))
 		splice_node(node, splicer);
 	return false;
 }

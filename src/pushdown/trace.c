@@ -59,7 +59,7 @@ trace_output(Trace trace, PlanState *node, AttrNumber position)
 	Plan *plan;
 
 	check_stack_depth();
-	if (node == NULL || position <= 0)
+	if (node == NULL || position <= 0 || IsA(node, SeqScanState))
 		return;
 	plan = node->plan;
 	if (!may_have_side_effects(plan->targetlist) &&

@@ -148,8 +148,7 @@ zm_run_begin(ZmScanState *scan)
 	run->batch =
 		zm_batch_create(scan->css.ss.ss_ScanTupleSlot->tts_tupleDescriptor,
 						MaxHeapTuplesPerPage);
-	for (int i = 0; i < MaxHeapTuplesPerPage; i++)
-		run->all_rows[i] = (ZmRow) i;
+
 	run->tuple.t_tableOid = RelationGetRelid(run->rel);
 
 	run->goals = goes_best_first(scan) ? scan->goals : NIL;
@@ -214,12 +213,23 @@ narrow(ZmRun *run, ZmSkip stage, int before, int after)
 }
 
 static void
+select_all(ZmRow *rows, int n)
+{
+	static ZmRow all[MaxHeapTuplesPerPage];
+	static int filled;
+
+	for (; unlikely(filled < n); filled++)
+		all[filled] = (ZmRow) filled;
+	memcpy(rows, all, n * sizeof(ZmRow));
+}
+
+static void
 select_rows(ZmRun *run)
 {
 	ZmScanState *scan = run->scan;
 	int n = run->batch->nrows;
 
-	memcpy(run->rows, run->all_rows, n * sizeof(ZmRow));
+	select_all(run->rows, n);
 
 	n = narrow(run,
 			   ZM_SKIP_CONDITION,

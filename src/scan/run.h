@@ -51,7 +51,6 @@ typedef struct ZmRun
 	int nrows;
 	int position; /* in "rows", of the one last returned */
 	ZmRow rows[MaxHeapTuplesPerPage];
-	ZmRow all_rows[MaxHeapTuplesPerPage];		/* 0, 1, 2 and so on */
 	OffsetNumber offsets[MaxHeapTuplesPerPage]; /* by ZmRow */
 	HeapTupleData tuple;
 	struct ZmEmitter *emitter;
