@@ -290,10 +290,14 @@ target_for(const Stack *stack, const Path *path)
 	return set_pathtarget_cost_width(stack->root, target);
 }
 
-/* Copy the joins onto a new probe side, which has "share" of the rows. */
+/*
+ * Copy the joins onto a new probe side, which stands for "rows" and of which the
+ * map leaves a share to be "read".
+ */
 static Path *
-restack(const Stack *stack, Path *outer, double rows, double share)
+restack(const Stack *stack, Path *outer, double rows, double read)
 {
+	double share = outer->rows / rows;
 	Cost saved = 0;
 	ListCell *cell;
 
@@ -301,15 +305,16 @@ restack(const Stack *stack, Path *outer, double rows, double share)
 	{
 		HashPath *join = palloc(sizeof(HashPath));
 		Path *path = &join->jpath.path;
+		Cost run;
 
 		*join = *lfirst_node(HashPath, cell);
 		join->jpath.outerjoinpath = outer;
 		saved += (1 - share) * rows * JOIN_ROW_COST * cpu_tuple_cost;
 		path->pathtarget = target_for(stack, path);
 		path->rows = clamp_row_est(path->rows * share);
-		path->total_cost -= Min(saved,
-								(1 - share) *
-									(path->total_cost - path->startup_cost));
+		run = path->total_cost - path->startup_cost;
+		path->total_cost = path->startup_cost +
+						   Max(read * (run - saved), share * run);
 		outer = path;
 	}
 	return outer;
@@ -349,7 +354,7 @@ aggregate_early(Stack *stack, PathTarget *target)
 						   early,
 						   stack->scan->parallel_workers);
 	path->rows = clamp_row_est(groups * feed.nscans);
-	path = restack(stack, path, rows, path->rows / rows);
+	path = restack(stack, path, rows, zm_partial_share_read(leaves));
 	if (stack->weighed != NIL)
 		return zm_weigh_path(root, path, target, stack->weighed, stack->count);
 	return (Path *) create_projection_path(root, path->parent, path, target);

@@ -350,3 +350,21 @@ zm_partial_workers(RelOptInfo *input, List *leaves)
 								   -1,
 								   max_parallel_workers_per_gather);
 }
+
+/* Of the extents that the conditions leave, the share that the map cannot answer */
+double
+zm_partial_share_read(List *leaves)
+{
+	double all = 0;
+	double read = 0;
+	ListCell *cell;
+
+	foreach(cell, leaves)
+	{
+		const Leaf *leaf = lfirst(cell);
+
+		all += leaf->scan->read_cost;
+		read += leaf->scan->read_cost * leaf->share;
+	}
+	return all > 0 ? read / all : 1;
+}

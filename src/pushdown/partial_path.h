@@ -13,6 +13,7 @@ extern List *zm_partial_leaves(PlannerInfo *root, RelOptInfo *rel,
 extern Path *zm_partial_path(PlannerInfo *root, RelOptInfo *input, List *leaves,
 							 PathTarget *target, int workers);
 extern int zm_partial_workers(RelOptInfo *input, List *leaves);
+extern double zm_partial_share_read(List *leaves);
 extern bool zm_groups_fit_in_memory(double groups, int ntotals);
 
 /* early_path.c */

@@ -71,15 +71,15 @@ follow(ZmFeed *feed, Path *path, const Var *column)
 		foreach(cell, ((AppendPath *) path)->subpaths)
 			follow(feed, lfirst(cell), column);
 	}
+	else if ((IsA(path, HashPath) || IsA(path, NestPath)) &&
+			 ((JoinPath *) path)->jointype != JOIN_RIGHT &&
+			 ((JoinPath *) path)->jointype != JOIN_FULL)
+		follow(feed, ((JoinPath *) path)->outerjoinpath, column);
 	else if (path->pathtype != T_SeqScan || !zm_is_tiny_partition(path->parent))
 	{
 		feed->only_scans = false;
 		if (IsA(path, GatherPath))
 			follow(feed, ((GatherPath *) path)->subpath, column);
-		else if ((IsA(path, HashPath) || IsA(path, NestPath)) &&
-				 ((JoinPath *) path)->jointype != JOIN_RIGHT &&
-				 ((JoinPath *) path)->jointype != JOIN_FULL)
-			follow(feed, ((JoinPath *) path)->outerjoinpath, column);
 	}
 }
 
@@ -112,7 +112,7 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 	if (!zm_enable_scan || input == NULL)
 		return;
 
-	if (stage == UPPERREL_ORDERED && zm_enable_topn && IS_SIMPLE_REL(input))
+	if (stage == UPPERREL_ORDERED && zm_enable_topn && !IS_UPPER_REL(input))
 		zm_add_topn_path(root, input, output);
 	else if (stage == UPPERREL_GROUP_AGG)
 		zm_add_aggregate_paths(root, input, output, extra);

@@ -14,7 +14,7 @@ typedef struct ZmFeed
 	double extents;
 	double rows;
 	int nscans;
-	bool only_scans; /* nothing but appending and projecting is between */
+	bool only_scans; /* under nothing but appends, projections and joins */
 	ZmScanEstimate *largest; /* or NULL if there is no scan */
 	AttrNumber attnum;		 /* the column, in that one */
 } ZmFeed;

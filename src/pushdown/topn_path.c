@@ -68,7 +68,10 @@ add_sort_path(PlannerInfo *root, RelOptInfo *ordered, Path *input,
 {
 	PathTarget *target = root->upper_targets[UPPERREL_ORDERED];
 	double wanted = root->limit_tuples > 0 ? root->limit_tuples : DEFAULT_LIMIT;
-	double share = zm_best_first_share(feed->largest, feed->attnum, wanted);
+	double lost_in_joins = Max(feed->rows / input->rows, 1);
+	double share = zm_best_first_share(feed->largest,
+									   feed->attnum,
+									   wanted * lost_in_joins);
 	Path *sort = (Path *) create_sort_path(root,
 										   ordered,
 										   descending ?
