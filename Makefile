@@ -29,7 +29,7 @@ include $(PGXS)
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | folders
 
 # The loops over a page's rows are short and hot.
-HOT = scan/page key/batch key/key key/summary_keys filter/select filter/keyset
+HOT = scan/page key/batch key/key key/summary_keys filter/select filter/sieve
 $(HOT:%=src/%.o): CFLAGS += $(CFLAGS_UNROLL_LOOPS)
 endif
 

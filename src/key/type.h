@@ -68,6 +68,13 @@ zm_encoding_is_reversible(ZmEncoding encoding)
 	return encoding <= ZM_ENCODING_UINT64;
 }
 
+/* Do its values have int64 keys? */
+static inline bool
+zm_encoding_has_keys(ZmEncoding encoding)
+{
+	return encoding != ZM_ENCODING_NONE && !zm_encoding_is_string(encoding);
+}
+
 static inline bool
 zm_encoding_is_integer(ZmEncoding encoding)
 {

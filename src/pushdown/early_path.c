@@ -19,7 +19,6 @@
 
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
-#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -34,6 +33,7 @@
 #include "pushdown/partial_path.h"
 #include "pushdown/planner.h"
 #include "pushdown/totals.h"
+#include "pushdown/trace.h"
 #include "pushdown/weigh.h"
 #include "scan/settings.h"
 
@@ -56,14 +56,6 @@ typedef struct Stack
 	Aggref *count;	   /* among the totals, if any is weighed */
 } Stack;
 
-/* Could it tell that it is evaluated for fewer rows? */
-static bool
-counts_rows(List *exprs)
-{
-	return contain_volatile_functions((Node *) exprs) ||
-		   contain_subplans((Node *) exprs);
-}
-
 static bool
 find_joins(Stack *stack, Path *path)
 {
@@ -76,7 +68,8 @@ find_joins(Stack *stack, Path *path)
 
 		if ((join->jointype != JOIN_INNER && join->jointype != JOIN_SEMI &&
 			 join->jointype != JOIN_LEFT && join->jointype != JOIN_ANTI) ||
-			counts_rows(extract_actual_clauses(join->joinrestrictinfo, false)))
+			zm_may_have_side_effects(
+				extract_actual_clauses(join->joinrestrictinfo, false)))
 			return false;
 		stack->joins = lcons(join, stack->joins);
 	}
@@ -370,7 +363,8 @@ zm_aggregate_below_joins(PlannerInfo *root, List *paths, PathTarget *target)
 	ListCell *cell;
 
 	/* With no placeholders, the targets of scans and joins are only columns. */
-	if (root->placeholder_list != NIL || counts_rows(target->exprs))
+	if (root->placeholder_list != NIL ||
+		zm_may_have_side_effects(target->exprs))
 		return NULL;
 
 	foreach(cell, paths)

@@ -32,8 +32,9 @@ typedef struct Trace
 
 static void trace_expression(Trace trace, PlanState *node, Expr *expr);
 
-static bool
-may_have_side_effects(List *exprs)
+/* Could these tell that they are evaluated for fewer rows? */
+bool
+zm_may_have_side_effects(List *exprs)
 {
 	return contain_volatile_functions((Node *) exprs) ||
 		   contain_subplans((Node *) exprs);
@@ -47,8 +48,8 @@ runs_side_effects(PlanState *node, void *context)
 						  (Node *) ((FunctionScan *) node->plan)->functions :
 						  NULL;
 
-	return may_have_side_effects(node->plan->targetlist) ||
-		   may_have_side_effects(node->plan->qual) ||
+	return zm_may_have_side_effects(node->plan->targetlist) ||
+		   zm_may_have_side_effects(node->plan->qual) ||
 		   contain_volatile_functions(functions) || IsA(node, LockRowsState) ||
 		   planstate_tree_walker(node, runs_side_effects, context);
 }
@@ -62,8 +63,8 @@ trace_output(Trace trace, PlanState *node, AttrNumber position)
 	if (node == NULL || position <= 0 || IsA(node, SeqScanState))
 		return;
 	plan = node->plan;
-	if (!may_have_side_effects(plan->targetlist) &&
-		!may_have_side_effects(plan->qual))
+	if (!zm_may_have_side_effects(plan->targetlist) &&
+		!zm_may_have_side_effects(plan->qual))
 		trace_expression(trace,
 						 node,
 						 list_nth_node(TargetEntry,
@@ -85,7 +86,7 @@ trace_join(Trace trace, PlanState *node, const Var *var)
 	const Join *join = (const Join *) node->plan;
 	JoinType type = join->jointype;
 
-	if (may_have_side_effects(join->joinqual))
+	if (zm_may_have_side_effects(join->joinqual))
 		return;
 
 	if (var->varno == OUTER_VAR && (type == JOIN_INNER || type == JOIN_LEFT ||
@@ -146,7 +147,7 @@ trace_custom(Trace trace, PlanState *node, const Var *var)
 		PlanState *child = linitial(((CustomScanState *) node)->custom_ps);
 		List *outputs = ((CustomScan *) node->plan)->custom_scan_tlist;
 
-		if (!may_have_side_effects(child->plan->qual))
+		if (!zm_may_have_side_effects(child->plan->qual))
 			trace_expression(trace,
 							 child,
 							 list_nth_node(TargetEntry,

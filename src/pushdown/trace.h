@@ -19,6 +19,7 @@ typedef struct ZmSource
 	bool beyond_gather;
 } ZmSource;
 
+extern bool zm_may_have_side_effects(List *exprs);
 extern List *zm_trace_expression(PlanState *node, Expr *expr, int cross,
 								 int scan_option);
 

@@ -8,7 +8,7 @@ SELECT format('CREATE TABLE log_%s PARTITION OF log FOR VALUES FROM (%L) TO (%L)
 FROM generate_series(0, 364) n \gexec
 
 INSERT INTO log
-SELECT timestamptz '2025-01-01 00:00+00' + i * (interval '8760 hours' / (:rows + 1)), (hashint4(i) & 1023) % 300,
+SELECT timestamptz '2025-01-01 00:00+00' + interval '8760 hours' * (i / (:rows + 1.0)), (hashint4(i) & 1023) % 300,
        CASE WHEN hashint4(-i) % 200000 = 0 THEN 5 ELSE hashint4(-i) & 3 END, hashint8(i * 3::bigint) & 1048575
 FROM generate_series(1, :rows) i;
 
