@@ -3,11 +3,12 @@
  *	  Reading a sequence of blocks, with read-ahead.
  *
  * From PostgreSQL 17 on this is core's read stream.  Before that it is a queue
- * of block numbers and PrefetchBuffer().  Both look ahead only once they have
+ * of block numbers and advice to the kernel.  Both look ahead only once they have
  * met a block that is not cached.
  */
 #include "postgres.h"
 
+#include "compat/compat.h"
 #include "compat/stream.h"
 
 #if PG_VERSION_NUM >= 170000
@@ -65,12 +66,18 @@ zm_stream_end(ZmStream *stream)
 
 #else
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "executor/instrument.h"
+#include "storage/fd.h"
+#include "utils/rel.h"
 
 #define QUEUE_SIZE 128
 
 /* A run of blocks longer than this is left to the kernel's own read-ahead. */
 #define ADVISED_RUN 64
+#define ADVICE_BLOCKS 16
 
 struct ZmStream
 {
@@ -101,6 +108,35 @@ zm_stream_begin(Relation rel, BufferAccessStrategy strategy,
 	return stream;
 }
 
+/*
+ * PrefetchBuffer() takes one block, and makes a request to the disk of each.
+ * That is slower than no advice at all.
+ */
+static void
+advise(Relation rel, BlockNumber block)
+{
+#ifdef USE_PREFETCH
+	char *first = relpathbackend(zm_relation_locator(rel),
+								 rel->rd_backend,
+								 MAIN_FORKNUM);
+	char *path = psprintf(block < RELSEG_SIZE ? "%s" : "%s.%u",
+						  first,
+						  block / RELSEG_SIZE);
+	int fd = BasicOpenFile(path, O_RDONLY | PG_BINARY);
+
+	if (fd >= 0)
+	{
+		(void) posix_fadvise(fd,
+							 (off_t) (block % RELSEG_SIZE) * BLCKSZ,
+							 (off_t) ADVICE_BLOCKS * BLCKSZ,
+							 POSIX_FADV_WILLNEED);
+		close(fd);
+	}
+	pfree(path);
+	pfree(first);
+#endif
+}
+
 static void
 fill_queue(ZmStream *stream)
 {
@@ -117,11 +153,9 @@ fill_queue(ZmStream *stream)
 		stream->last = block;
 		stream->queue[stream->tail++ % QUEUE_SIZE] = block;
 
-		/* A cached block means that looking ahead is not paying. */
 		if (stream->distance > 1 && stream->run <= ADVISED_RUN &&
-			effective_io_concurrency > 0 &&
-			!PrefetchBuffer(stream->rel, MAIN_FORKNUM, block).initiated_io)
-			stream->distance--;
+			stream->run % ADVICE_BLOCKS == 1 && effective_io_concurrency > 0)
+			advise(stream->rel, block);
 	}
 }
 
@@ -144,6 +178,8 @@ zm_stream_next(ZmStream *stream)
 								stream->strategy);
 	if (pgBufferUsage.shared_blks_read != misses)
 		stream->distance = Min(stream->distance * 2, QUEUE_SIZE);
+	else if (stream->distance > 1)
+		stream->distance--;
 	return buffer;
 }
 

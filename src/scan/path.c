@@ -35,6 +35,8 @@
 /* Parameterized paths are offered only if they skip at least this much. */
 #define MAX_PARAMETERIZED_SHARE 0.5
 
+#define MAX_CACHED_SHARE 0.33
+
 static set_rel_pathlist_hook_type previous_hook;
 
 static Plan *plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
@@ -75,6 +77,19 @@ zm_is_top_n_query(const Query *query)
 		   query->rowMarks == NIL;
 }
 
+/*
+ * Heap reads a table of over a quarter of the buffers through a ring.  We count
+ * only what is to be read, if that is a small part.  Filling buffers with a
+ * larger part would make a cold scan slower than heap's.
+ */
+static bool
+is_bulk_read(const ZmScanEstimate *estimate)
+{
+	double share = estimate->share > MAX_CACHED_SHARE ? 1 : estimate->share;
+
+	return estimate->rel->pages * share > NBuffers / 4.0;
+}
+
 static Plan *
 plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 		  List *clauses, List *children)
@@ -86,7 +101,7 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 
 	if (path->path.parallel_aware)
 		options |= ZM_SCAN_PARTIAL;
-	if (rel->pages * estimate->share > NBuffers / 4.0)
+	if (is_bulk_read(estimate))
 		options |= ZM_SCAN_BULK;
 	if (zm_join_filter != ZM_JOIN_FILTER_OFF && !quals.has_side_effects)
 		options |= ZM_SCAN_JOIN_FILTER;
