@@ -50,3 +50,13 @@ TABLE extremes;
 SELECT mirror('DELETE FROM t WHERE i < 500 OR i > 19500; UPDATE t SET n = 30000 WHERE i = 10000');
 TABLE extremes;
 SELECT compare('SELECT * FROM t ORDER BY ts DESC LIMIT 10'), compare('SELECT * FROM t ORDER BY n DESC LIMIT 10');
+
+-- The planner knows that a sort above a join will stop the scan early.
+CREATE TABLE picks AS SELECT generate_series(0, 9) AS pick;
+ANALYZE picks;
+CALL make_table('joined', 20000, 'i, i % 100 AS pick');
+CALL join_only_by('hashjoin');
+\set latest 'SELECT i FROM joined JOIN picks USING (pick) ORDER BY i DESC LIMIT 3'
+SELECT compare(:'latest'), plan_of(:'latest', 'COSTS') #> '{0,Plan,Total Cost}' AS cost \gset
+SET zonemap.enable_topn = off;
+SELECT :'compare', :cost < (plan_of(:'latest', 'COSTS') #> '{0,Plan,Total Cost}')::numeric / 5;
