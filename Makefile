@@ -28,6 +28,11 @@ include $(PGXS)
 
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(top)src/*.h $(top)src/*/*.h) | folders
 
+# PostgreSQL 15 exports all of our symbols, and each connection would look them up as it loads us.
+ifeq ($(PORTNAME),linux)
+SHLIB_LINK += -Wl,-Bsymbolic
+endif
+
 # The loops over a page's rows are short and hot.
 HOT = scan/page key/batch key/key key/summary_keys filter/select filter/sieve
 $(HOT:%=src/%.o): CFLAGS += $(CFLAGS_UNROLL_LOOPS)
