@@ -27,7 +27,9 @@ zm_seqscan_begin(Relation rel, Snapshot snapshot, int nkeys, ScanKey keys,
 	return scan;
 }
 
-/* Heap counts a scan's limit down whichever way it goes, so drop it at a turn. */
+/*
+ * Heap counts a scan's limit down whichever way it goes, so drop it at a turn.
+ */
 bool
 zm_seqscan_next(TableScanDesc scan, ScanDirection direction,
 				TupleTableSlot *slot)

@@ -3,8 +3,8 @@
  *	  Reading a sequence of blocks, with read-ahead.
  *
  * From PostgreSQL 17 on this is core's read stream.  Before that it is a queue
- * of block numbers and advice to the kernel.  Both look ahead only once they have
- * met a block that is not cached.
+ * of block numbers and advice to the kernel.  Both look ahead only once they
+ * have met a block that is not cached.
  */
 #include "postgres.h"
 

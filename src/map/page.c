@@ -169,7 +169,9 @@ zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch)
 	return same;
 }
 
-/* Is block 0, which exists, a map page and so free of tuples?  Takes no lock. */
+/*
+ * Is block 0, which exists, a map page and so free of tuples?  Takes no lock.
+ */
 bool
 zm_has_metapage(Relation rel)
 {

@@ -2,11 +2,11 @@
  * early_path.c
  *	  Aggregating a table before it is joined.
  *
- * Take a stack of hash joins with one table on all their probe sides.  Rows that
- * agree in every column that the joins and the grouping use will meet the same
- * partners and land in the same groups.  So they can go through the joins as one
- * row of partial aggregates, which Finalize Aggregate then adds in once for each
- * partner.  Aggregates of the partners' columns are left to weigh.c.
+ * Take a stack of hash joins with one table on all their probe sides.  Rows
+ * that agree in every column that the joins and the grouping use will meet the
+ * same partners and land in the same groups.  So they can go through the joins
+ * as one row of partial aggregates, which Finalize Aggregate then adds in once
+ * for each partner.  Aggregates of the partners' columns are left to weigh.c.
  *
  * A "filter key" is a column whose only use is as the one key of a join that
  * passes on nothing of its build side.  If at run time the join's filter turns
@@ -233,8 +233,8 @@ will_be_exact(const JoinPath *join, const Var *key)
 }
 
 /*
- * Note the filter keys, and estimate the groups.  Any other key with a filter is
- * taken to have as many values as the build side has rows: the table's
+ * Note the filter keys, and estimate the groups.  Any other key with a filter
+ * is taken to have as many values as the build side has rows: the table's
  * statistics know nothing of the filter, and often count too few.
  */
 static double
@@ -284,8 +284,8 @@ target_for(const Stack *stack, const Path *path)
 }
 
 /*
- * Copy the joins onto a new probe side, which stands for "rows" and of which the
- * map leaves a share to be "read".
+ * Copy the joins onto a new probe side, which stands for "rows" and of which
+ * the map leaves a share to be "read".
  */
 static Path *
 restack(const Stack *stack, Path *outer, double rows, double read)

@@ -22,7 +22,9 @@
 #define RAW_MARK (INT64CONST(1) << 40)
 #define MATCHED_MARK (INT64CONST(1) << 41)
 
-/* More groups than this do not stay in the CPU's caches while pages stream by. */
+/*
+ * More groups than this do not stay in the CPU's caches while pages stream by.
+ */
 #define MANY_GROUPS 1024
 
 typedef struct Entry
@@ -231,7 +233,10 @@ add_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
 	zm_group_hash *table = groups->table;
 	bool found;
 
-	/* Each step past a row's first slot is a mispredicted branch, so stay sparse. */
+	/*
+	 * Each step past a row's first slot is a mispredicted branch, so stay
+	 * sparse.
+	 */
 	if ((uint64) table->members * (table->members > MANY_GROUPS ? 3 : 8) >
 		table->size)
 		zm_group_grow(table, table->size * 2);

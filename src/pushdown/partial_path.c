@@ -2,8 +2,9 @@
  * partial_path.c
  *	  Paths that aggregate a table partially: a ZoneAggregate over a ZoneScan.
  *
- * A partitioned table has such a pair for each partition, under an Append.  The
- * Append belongs to the table's own rel, which keeps run-time partition pruning.
+ * A partitioned table has such a pair for each partition, under an Append.
+ * The Append belongs to the table's own rel, which keeps run-time partition
+ * pruning.
  */
 #include "postgres.h"
 
@@ -351,7 +352,10 @@ zm_partial_workers(RelOptInfo *input, List *leaves)
 								   max_parallel_workers_per_gather);
 }
 
-/* Of the extents that the conditions leave, the share that the map cannot answer */
+/*
+ * Of the extents that the conditions leave, the share that the map cannot
+ * answer
+ */
 double
 zm_partial_share_read(List *leaves)
 {

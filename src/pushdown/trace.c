@@ -143,7 +143,9 @@ trace_custom(Trace trace, PlanState *node, const Var *var)
 		trace_output(trace, outerPlanState(node), var->varattno);
 	else if (zm_is_aggregate(node))
 	{
-		/* Its groups go by their keys' bytes, and it keeps none for a rescan. */
+		/*
+		 * Its groups go by their keys' bytes, and it keeps none for a rescan.
+		 */
 		PlanState *child = linitial(((CustomScanState *) node)->custom_ps);
 		List *outputs = ((CustomScan *) node->plan)->custom_scan_tlist;
 

@@ -148,4 +148,9 @@ for my $round ($seed .. $seed + ($ENV{ZONEMAP_FUZZ_ROUNDS} // 25) - 1)
 }
 cmp_ok($noticed, '>', 0, 'the random damage reaches the map');
 
+# A Seq Scan of a small table passes block 0 by only if that is the metapage.
+create_events($node, 'small_heap', using => 'heap', rows => 200);
+plant_table($node, 'small_mapless', events_columns(), read_table($node, 'small_heap'));
+is(contents($node, 'small_mapless'), contents($node, 'small_heap'), 'rows in block 0 of a small table are read');
+
 done_testing();
