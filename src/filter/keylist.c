@@ -18,21 +18,14 @@ zm_key_bounds_start(ZmKeyBounds *bounds)
 	bounds->range = ZM_RANGE_EMPTY;
 }
 
-static void
-widen_string_bounds(ZmStringBounds *bounds, const uint8 *min, const uint8 *max)
-{
-	if (memcmp(min, bounds->min, ZM_BOUND_BYTES) < 0)
-		memcpy(bounds->min, min, ZM_BOUND_BYTES);
-	if (memcmp(max, bounds->max, ZM_BOUND_BYTES) > 0)
-		memcpy(bounds->max, max, ZM_BOUND_BYTES);
-}
-
 void
 zm_key_bounds_add(ZmKeyBounds *bounds, const ZmKeyBounds *part)
 {
 	bounds->count += part->count;
 	bounds->range = zm_range_hull(bounds->range, part->range);
-	widen_string_bounds(&bounds->strings, part->strings.min, part->strings.max);
+	zm_string_bounds_widen(&bounds->strings,
+						   part->strings.min,
+						   part->strings.max);
 	for (int word = 0; word < ZM_BITMAP_BITS / 64; word++)
 		bounds->hash_bits[word] |= part->hash_bits[word];
 }
@@ -55,7 +48,7 @@ note_string(ZmKeyList *list, ZmString string)
 	ZmPrefix prefix;
 
 	zm_bound_of_string(prefix, string);
-	widen_string_bounds(&list->bounds.strings, prefix, prefix);
+	zm_string_bounds_widen(&list->bounds.strings, prefix, prefix);
 	zm_bit_set(list->bounds.hash_bits,
 			   zm_summary_hash_bit(zm_hash_string(string)));
 	if (list->nprefixes < ZM_KEYLIST_PREFIXES)

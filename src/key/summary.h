@@ -91,6 +91,8 @@ extern bool zm_summary_admits_string(const ZmSummary *summary,
 									 const ZmStringBounds *bounds,
 									 ZmString string);
 extern int zm_string_compare_bound(ZmString string, const uint8 *bound);
+extern void zm_string_bounds_widen(ZmStringBounds *bounds, const uint8 *min,
+								   const uint8 *max);
 extern void zm_bound_of_string(uint8 *bound, ZmString string);
 
 static inline bool

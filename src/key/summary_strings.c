@@ -34,6 +34,16 @@ zm_string_compare_bound(ZmString string, const uint8 *bound)
 				   memcmp(zeroes, bound + length, ZM_BOUND_BYTES - length);
 }
 
+void
+zm_string_bounds_widen(ZmStringBounds *bounds, const uint8 *min,
+					   const uint8 *max)
+{
+	if (memcmp(min, bounds->min, ZM_BOUND_BYTES) < 0)
+		memcpy(bounds->min, min, ZM_BOUND_BYTES);
+	if (memcmp(max, bounds->max, ZM_BOUND_BYTES) > 0)
+		memcpy(bounds->max, max, ZM_BOUND_BYTES);
+}
+
 static void
 pack_bounds(ZmSummary *summary, const ZmStringBounds *bounds)
 {
@@ -138,10 +148,7 @@ zm_summary_merge_strings(ZmSummary *result, const ZmSummary *const *parts,
 		ZmStringBounds bounds;
 
 		zm_summary_string_bounds(parts[i], &bounds);
-		if (memcmp(bounds.min, hull.min, ZM_BOUND_BYTES) < 0)
-			memcpy(hull.min, bounds.min, ZM_BOUND_BYTES);
-		if (memcmp(bounds.max, hull.max, ZM_BOUND_BYTES) > 0)
-			memcpy(hull.max, bounds.max, ZM_BOUND_BYTES);
+		zm_string_bounds_widen(&hull, bounds.min, bounds.max);
 		for (int word = 0; word < ZM_BITMAP_BITS / 64; word++)
 			result->bitmap[word] |= parts[i]->bitmap[word];
 

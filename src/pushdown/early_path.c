@@ -330,9 +330,11 @@ aggregate_early(Stack *stack, PathTarget *target)
 
 	/* Anything else in between, such as Unique, would be lost. */
 	feed = zm_feed_of(stack->scan, linitial(stack->keys));
+	if (!feed.only_scans || feed.nscans == 0)
+		return NULL;
+
 	groups = examine_keys(stack, rows);
-	if (!feed.only_scans || feed.nscans == 0 ||
-		groups * feed.nscans * MIN_ROWS_PER_GROUP > rows ||
+	if (groups * feed.nscans * MIN_ROWS_PER_GROUP > rows ||
 		!zm_groups_fit_in_memory(groups, list_length(stack->totals)))
 		return NULL;
 

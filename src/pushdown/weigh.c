@@ -17,6 +17,7 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/tlist.h"
 
+#include "pushdown/tap.h"
 #include "pushdown/totals.h"
 #include "pushdown/weigh.h"
 
@@ -80,13 +81,6 @@ exec_weigh(CustomScanState *node)
 }
 
 static void
-rescan_weigh(CustomScanState *node)
-{
-	if (outerPlanState(node)->chgParam == NULL)
-		ExecReScan(outerPlanState(node));
-}
-
-static void
 end_weigh(CustomScanState *node)
 {
 	ExecEndNode(outerPlanState(node));
@@ -97,7 +91,7 @@ static const CustomExecMethods exec_methods = {
 	.BeginCustomScan = begin_weigh,
 	.ExecCustomScan = exec_weigh,
 	.EndCustomScan = end_weigh,
-	.ReScanCustomScan = rescan_weigh,
+	.ReScanCustomScan = zm_tap_rescan,
 };
 
 static Node *
