@@ -87,6 +87,11 @@ SELECT extents_read = figure(:'shared', 'Extents Read'), extents_skipped = figur
        bytes_returned > 0, figure(:'shared', 'Workers Launched') > 0
 FROM zonemap_stats;
 SELECT plan_of('SELECT * FROM fact JOIN keys ON id = k') AS shared_join \gset
+-- Also when a LIMIT is met while they are still sending rows, which are wide here so as to fill the queues.
+SELECT figure(plan, 'Workers Launched') > 0,
+       figure(plan, 'Extents Read') + figure(plan, 'Extents Skipped') =
+       figure(:'shared', 'Extents Read') + figure(:'shared', 'Extents Skipped')
+FROM plan_of('SELECT *, repeat(id::text, 100) FROM fact WHERE shop % 2 = 0 ORDER BY id DESC, 4 LIMIT 2600') plan;
 SET max_parallel_workers_per_gather = 0;
 SELECT field, figure(plan, field) > 0, figure(plan, field) = figure(:'shared', field)
 FROM plan_of('SELECT * FROM fact WHERE id < 9000 AND shop = 7') plan,

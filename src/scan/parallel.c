@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "access/parallel.h"
+#include "access/xact.h"
 #include "storage/predicate.h"
 
 #include "scan/parallel.h"
@@ -77,6 +78,41 @@ export_filter(const ZmScanState *scan, ZmSharedProbe *shared)
 	memcpy(dsa_get_address(area, shared->set), set, set->size);
 }
 
+/* From a worker to shared memory, or from there to the leader */
+static void
+pass_on_stats(ZmScanState *scan, ZmShared *shared)
+{
+	bool worker = IsParallelWorker();
+
+	SpinLockAcquire(&shared->mutex);
+	zm_stats_add(worker ? &shared->stats : &scan->stats,
+				 worker ? &scan->stats : &shared->stats);
+	for (int i = 0; i < shared->nprobes; i++)
+	{
+		ZmProbeStats *pooled = &shared->probes[i].stats;
+		ZmProbe *probe = find_probe(scan, &shared->probes[i].spec);
+
+		if (probe != NULL)
+			zm_probe_stats_add(worker ? pooled : &probe->stats,
+							   worker ? &probe->stats : pooled);
+	}
+	SpinLockRelease(&shared->mutex);
+}
+
+/*
+ * The leader's scan is shut down before its Gather, and under a LIMIT workers
+ * can still be running then.  They have finished when the Gather detaches the
+ * segment.  An abort detaches it too, and may have freed the scan.
+ */
+static void
+collect_stats(dsm_segment *segment, Datum memory)
+{
+	ZmShared *shared = (ZmShared *) DatumGetPointer(memory);
+
+	if (IsTransactionState())
+		pass_on_stats(shared->leader, shared);
+}
+
 /* Called with no worker running. */
 void
 zm_parallel_reinitialize(CustomScanState *node, ParallelContext *context,
@@ -114,6 +150,9 @@ zm_parallel_initialize(CustomScanState *node, ParallelContext *context,
 		shared->extent_blocks = meta.id.extent_blocks;
 	}
 	SpinLockInit(&shared->mutex);
+	shared->leader = scan;
+	if (context->seg != NULL)
+		on_dsm_detach(context->seg, collect_stats, PointerGetDatum(shared));
 	foreach(cell, scan->probes)
 		shared->probes[shared->nprobes++].spec =
 			((ZmProbe *) lfirst(cell))->spec;
@@ -150,34 +189,14 @@ zm_parallel_attach(CustomScanState *node, shm_toc *toc, void *memory)
 	MemoryContextSwitchTo(caller);
 }
 
-/*
- * Statistics go from each worker to shared memory, and from there to the
- * leader.
- */
 void
 zm_parallel_shutdown(CustomScanState *node)
 {
 	ZmScanState *scan = (ZmScanState *) node;
-	ZmShared *shared = scan->shared;
-	bool worker = IsParallelWorker();
 
 	if (scan->own_plan != NULL)
 		node->ss.ps.plan = scan->own_plan;
-	if (shared == NULL)
-		return;
-
-	SpinLockAcquire(&shared->mutex);
-	zm_stats_add(worker ? &shared->stats : &scan->stats,
-				 worker ? &scan->stats : &shared->stats);
-	for (int i = 0; i < shared->nprobes; i++)
-	{
-		ZmProbeStats *pooled = &shared->probes[i].stats;
-		ZmProbe *probe = find_probe(scan, &shared->probes[i].spec);
-
-		if (probe != NULL)
-			zm_probe_stats_add(worker ? pooled : &probe->stats,
-							   worker ? &probe->stats : pooled);
-	}
-	SpinLockRelease(&shared->mutex);
+	if (scan->shared != NULL && IsParallelWorker())
+		pass_on_stats(scan, scan->shared);
 	scan->shared = NULL;
 }

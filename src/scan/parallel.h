@@ -36,7 +36,8 @@ typedef struct ZmShared
 	pg_atomic_uint32 next_extent;
 	pg_atomic_uint32 claimed[ZM_SHARED_ZONES / 32];
 
-	slock_t mutex; /* guards the workers' statistics */
+	ZmScanState *leader; /* an address in the leader's memory */
+	slock_t mutex;		 /* guards the workers' statistics */
 	ZmScanStats stats;
 	int nprobes;
 	ZmSharedProbe probes[FLEXIBLE_ARRAY_MEMBER];
