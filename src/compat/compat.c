@@ -1,8 +1,11 @@
 /*
  * compat.c
- *	  Server calls whose form differs between PostgreSQL 15 and 18.
+ *	  Server calls whose form differs between PostgreSQL 15 and 18, or by system.
  */
 #include "postgres.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "access/table.h"
 #include "catalog/pg_class.h"
@@ -134,5 +137,24 @@ zm_path_inherit_disabled(Path *path, const Path *from)
 {
 #if PG_VERSION_NUM >= 180000
 	path->disabled_nodes = from->disabled_nodes;
+#endif
+}
+
+/*
+ * Drop shared buffers from this process's page tables.  Shared memory keeps its
+ * contents, and the next access maps it again.  With huge pages the call fails,
+ * and there is little to drop.
+ */
+void
+zm_unmap_buffers(Buffer first, int count)
+{
+#ifdef __linux__
+	char *start = BufferGetBlock(first);
+
+	Assert(first > 0 && first + count <= NBuffers);
+	start += -(uintptr_t) start % getpagesize();
+	(void) madvise(start,
+				   (char *) BufferGetBlock(first + count) - start,
+				   MADV_DONTNEED);
 #endif
 }

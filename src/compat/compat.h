@@ -62,6 +62,7 @@ zm_is_right_semi_or_anti_join(JoinType type)
 
 extern bool zm_collation_is_bytewise(Oid collation);
 extern Buffer zm_extend_relation(Relation rel);
+extern void zm_unmap_buffers(Buffer first, int count);
 extern bool zm_vacuum_in_failsafe(Relation rel);
 extern bool zm_may_maintain(Oid relid);
 extern void zm_cluster_relation(Oid relid);

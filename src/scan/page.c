@@ -82,6 +82,26 @@ collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
 	zm_batch_finish(run->batch, filler);
 }
 
+/*
+ * Get the next page ready to be prefetched.  A process maps shared buffers as
+ * it first uses them, which a prefetch does not do.  It is dropped, and slowly:
+ * without these loads, a new process takes twice as long over its first scan.
+ */
+static inline void
+prepare_ahead(const char *ahead)
+{
+	for (const char *at = ahead; at < ahead + BLCKSZ;
+		 at += TLB_PAGE - (uintptr_t) at % TLB_PAGE)
+	{
+		(void) *(const volatile char *) at;
+
+		/* The page after is likely to be the next in memory. */
+		__builtin_prefetch(at + BLCKSZ);
+	}
+	for (int i = 1; i < PREFETCHED_HEADER_LINES; i++)
+		__builtin_prefetch(ahead + (Size) i * CACHE_LINE);
+}
+
 /* Fill the batch from run->buffer.  The pin keeps its tuples in place. */
 void
 zm_page_collect(ZmRun *run)
@@ -91,16 +111,7 @@ zm_page_collect(ZmRun *run)
 													page;
 	bool all_visible;
 
-	for (int i = 0; i < PREFETCHED_HEADER_LINES; i++)
-		__builtin_prefetch(ahead + (Size) i * CACHE_LINE);
-
-	/*
-	 * The page after that is likely to be the next in memory: start its TLB
-	 * misses.
-	 */
-	for (Size offset = 0; offset < BLCKSZ; offset += TLB_PAGE)
-		__builtin_prefetch(ahead + BLCKSZ + offset);
-
+	prepare_ahead(ahead);
 	run->batch->ahead = ahead - page;
 	heap_page_prune_opt(run->rel, run->buffer);
 	LockBuffer(run->buffer, BUFFER_LOCK_SHARE);

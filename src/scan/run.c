@@ -136,6 +136,7 @@ zm_run_begin(ZmScanState *scan)
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ZmRun *run = palloc0(sizeof(ZmRun));
+	bool is_helper = IsParallelWorker() && zm_shared_work(scan) != NULL;
 
 	run->scan = scan;
 	run->rel = scan->css.ss.ss_currentRelation;
@@ -154,13 +155,13 @@ zm_run_begin(ZmScanState *scan)
 	run->goals = goes_best_first(scan) ? scan->goals : NIL;
 
 	pgstat_count_heap_scan(run->rel);
-	scan->stats.scans += !(IsParallelWorker() && zm_shared_work(scan));
+	scan->stats.scans += !is_helper;
 	zm_probes_reset(scan->probes);
 	bind_conditions(run);
 	open_map(run);
 	zm_walk_begin(run);
 
-	run->supply = (ZmSupply){run->rel, NULL, next_block, run};
+	run->supply = (ZmSupply){run->rel, NULL, next_block, run, is_helper};
 	if (scan->options & ZM_SCAN_BULK)
 		run->supply.strategy = GetAccessStrategy(BAS_BULKREAD);
 	MemoryContextSwitchTo(caller);

@@ -27,6 +27,10 @@
 #define MAX_WRONG_GUESSES 4
 #define RETRY_INTERVAL 32
 
+/* How many consecutive buffers are unmapped at a time */
+#define MIN_STREAK 32
+#define MAX_STREAK 256
+
 static inline int64
 blocks_read(void)
 {
@@ -92,11 +96,32 @@ pin_next(ZmSupply *supply)
 							  supply->strategy);
 }
 
+/*
+ * The leader waits for its workers to exit, and their exit takes as long to
+ * unmap a buffer as the scan took to read it.  So they unmap as they go, while
+ * the leader has work too.  A ring's buffers come round again, and stay.
+ */
+static void
+unmap_behind(ZmSupply *supply, Buffer previous)
+{
+	bool goes_on = supply->cached > PAGES_BEFORE_GUESSING &&
+				   supply->last == previous + 1;
+
+	if (!goes_on || supply->streak == MAX_STREAK)
+	{
+		if (supply->streak >= MIN_STREAK)
+			zm_unmap_buffers(previous - supply->streak, supply->streak);
+		supply->streak = 0;
+	}
+	supply->streak += goes_on;
+}
+
 /* The next page, pinned, or InvalidBuffer at the end */
 Buffer
 zm_supply_next(ZmSupply *supply)
 {
 	int64 before = blocks_read();
+	Buffer previous = supply->last;
 
 	supply->last = pin_next(supply);
 	supply->cached = blocks_read() == before ? supply->cached + 1 : 0;
@@ -105,6 +130,8 @@ zm_supply_next(ZmSupply *supply)
 										 supply->strategy,
 										 next_block_for_stream,
 										 supply);
+	if (supply->short_lived)
+		unmap_behind(supply, previous);
 	return supply->last;
 }
 
