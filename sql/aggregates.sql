@@ -77,6 +77,26 @@ SELECT * FROM zonemap_verify('odd');
 CALL make_table('huge', 2, '9e131071 AS v');
 SELECT compare('SELECT sum(v) FROM huge');
 
+-- Long sums keep a pile for each shape of numeric.  Here are more shapes than piles, a scale that grows late,
+-- values of each form that no pile takes, and a last group with enough nines to overflow a pile.
+CALL make_table('piled', 460000, $$least(i / 2000, 6) AS g, CASE WHEN i >= 12000 THEN 99999999.99999999
+    WHEN i = 1900 THEN 1900.500000 WHEN i = 3900 THEN 'NaN' WHEN i = 5900 THEN '-Infinity'
+    WHEN i < 6000 THEN i + 0.5 WHEN i < 8000 THEN i % 3 * round(1.5, 70 * (i % 2))
+    ELSE trim_scale((hashint4(i)::numeric ^ 2 - 1e18) % 10::numeric ^ (i % 19) * 0.1 ^ (i % 23 - 9)) END AS v$$, 100);
+CREATE VIEW piles AS SELECT compare_select('g, sum(v), avg(v) FROM piled WHERE abs(g) >= 0 GROUP BY g',
+    'g, sum(v), avg(v) FROM piled GROUP BY g', 'sum(v) FROM piled WHERE g > 2');
+TABLE piles;
+CALL outlive_snapshots();
+VACUUM piled;
+TABLE piles;
+SELECT * FROM zonemap_verify('piled');
+
+-- Short texts are compared and grouped as words.  Each of these ends as the longer ones do.
+CALL make_table('words', 2000, $$repeat('a', i % 3) AS before, nullif(repeat('a', i % 12), 'aa') AS word$$);
+SELECT bool_and(compare(format('SELECT * FROM words WHERE word %s %L', op, repeat('a', n))) LIKE 'agrees%')
+FROM generate_series(0, 12) n, unnest('{=,<>}'::text[]) op;
+SELECT compare_select('word, count(*) FROM words GROUP BY word');
+
 -- Equal keys whose bytes differ fall into one group.
 CALL make_table('equal', 3000, $$('{0,-0,NaN,-NaN}'::float8[])[i % 4 + 1] AS f, round(1, i % 3) AS n,
                                  rpad('a', i % 3 + 1)::bpchar AS c$$);

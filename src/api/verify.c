@@ -18,6 +18,7 @@
 #include "utils/snapmgr.h"
 
 #include "api/target.h"
+#include "key/sum.h"
 #include "map/reader.h"
 #include "map/summarize.h"
 #include "map/tree.h"
@@ -95,9 +96,9 @@ tally_value(Verifier *verifier, Tally *tally, ZmEncoding encoding,
 	if (zm_encoding_is_integer(encoding))
 		datum = NumericGetDatum(int64_to_numeric(value->key));
 	if (zm_encoding_is_integer(encoding) || encoding == ZM_ENCODING_NUMERIC)
-		zm_decimal_sum_add_stored(&tally->sum,
-								  DatumGetPointer(datum),
-								  verifier->context);
+		zm_decimal_sum_add(&tally->sum,
+						   DatumGetPointer(datum),
+						   verifier->context);
 }
 
 static void
@@ -159,7 +160,7 @@ check_extent(Verifier *verifier, uint32 extent)
 
 /* Which figure of an exact entry disagrees with the rows, or NULL */
 static const char *
-wrong_figure(const ZmFacts *facts, ZmEncoding encoding, const Tally *tally)
+wrong_figure(const ZmFacts *facts, ZmEncoding encoding, Tally *tally)
 {
 	const ZmSummary *summary = &facts->summary;
 	ZmRange hull = zm_summary_hull(summary);

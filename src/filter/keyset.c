@@ -145,7 +145,7 @@ add_keys(ZmKeySet *set, const ZmKeyList *list)
 			zm_bit_set(set->words,
 					   (uint64) key - (uint64) set->bounds.range.lo);
 		else if (set->sparse_shift > 0)
-			zm_bit_set(set->words, zm_bloom_sparse_bit(key, set->sparse_shift));
+			zm_bit_set(set->words, zm_scatter(key, set->sparse_shift));
 		else
 			zm_bloom_add(set->words, set->nwords, zm_hash_key(key));
 	}

@@ -131,8 +131,8 @@ passes_string_test(const void *test, const char *stored)
 typedef struct ShortText
 {
 	const ZmTest *test;
-	uint64 word;
-	int length;
+	ZmTail tail;
+	uint32 length;
 	bool negated;
 } ShortText;
 
@@ -140,14 +140,14 @@ static pg_attribute_always_inline bool
 passes_short_text(const void *arg, const char *stored)
 {
 	const ShortText *text = arg;
-	int length;
+	uint32 length = zm_short_length(stored);
+	uint64 word;
 
-	if (unlikely(!zm_is_short(stored)))
+	if (unlikely(length > ZM_SHORT_MAX_LENGTH))
 		return passes_string_test(text->test, stored);
-	length = (int) VARSIZE_1B(stored) - 1;
-	return ((length == text->length) &
-			(zm_batch_word((ZmString){stored + 1, Min(length, text->length)}) ==
-			 text->word)) != text->negated;
+	word = zm_load64(VARDATA_1B(stored) + length - ZM_BATCH_LEAD);
+	return ((((word & text->tail.mask) ^ text->tail.word) |
+			 (length ^ text->length)) == 0) != text->negated;
 }
 
 static int
@@ -157,7 +157,7 @@ select_strings(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 		test->strings[0].length <= 8)
 	{
 		ShortText text = {test,
-						  zm_string_word(test->strings[0]),
+						  test->tail,
 						  test->strings[0].length,
 						  test->negated};
 

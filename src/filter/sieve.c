@@ -46,7 +46,7 @@ key_in_bloom(const void *arg, int64 key)
 
 	if (sieve->sparse_shift > 0)
 		return zm_bit_is_set(sieve->words,
-							 zm_bloom_sparse_bit(key, sieve->sparse_shift));
+							 zm_scatter(key, sieve->sparse_shift));
 	return zm_bloom_may_contain(sieve->words, sieve->nwords, zm_hash_key(key));
 }
 

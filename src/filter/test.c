@@ -68,6 +68,13 @@ zm_test_strings(AttrNumber attnum, ZmEncoding encoding, ZmString *strings,
 
 	test->strings = strings;
 	test->nstrings = n;
+	if (n == 1 && strings->length <= 8)
+	{
+		int gap = 8 - strings->length;
+
+		memcpy((char *) &test->tail.word + gap, strings->data, strings->length);
+		memset((char *) &test->tail.mask + gap, 0xFF, strings->length);
+	}
 	if (n > 1)
 	{
 		qsort(strings, n, sizeof(ZmString), compare_strings);

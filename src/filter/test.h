@@ -30,6 +30,13 @@ typedef struct ZmEnd
 	ZmString string;
 } ZmEnd;
 
+/* A string of up to 8 bytes, as the end of a word */
+typedef struct ZmTail
+{
+	uint64 word;
+	uint64 mask;
+} ZmTail;
+
 typedef struct ZmTest
 {
 	ZmTestKind kind;
@@ -46,6 +53,7 @@ typedef struct ZmTest
 	int nstrings;
 	uint64 *bloom; /* of their hashes, if there are several */
 	uint32 nwords;
+	ZmTail tail; /* if there is one, and it is short */
 
 	ZmEnd lo;
 	ZmEnd hi;

@@ -76,7 +76,7 @@ zm_batch_rewind(ZmBatch *batch)
 typedef struct ZmBatchFiller
 {
 	HeapTupleHeader *tuples;
-	int nrows;
+	Size nrows;
 	uint64 in_any; /* bits of the tuples' shape words */
 	uint64 in_all;
 } ZmBatchFiller;

@@ -42,11 +42,4 @@ zm_bloom_may_contain(const uint64 *words, uint32 nwords, uint64 hash)
 	return (zm_bloom_bits(hash) & ~words[zm_bloom_word(hash, nwords)]) == 0;
 }
 
-/* In a filter of 2^(64 - shift) bits that has only one for each key */
-static inline uint64
-zm_bloom_sparse_bit(int64 key, int shift)
-{
-	return (uint64) key * UINT64CONST(0x9E3779B97F4A7C15) >> shift;
-}
-
 #endif

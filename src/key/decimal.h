@@ -1,11 +1,9 @@
 /*
  * decimal.h
- *	  Keys and sums of numeric values, straight from their stored bytes.
+ *	  Numeric values and their keys, straight from their stored bytes.
  */
 #ifndef ZM_DECIMAL_H
 #define ZM_DECIMAL_H
-
-#include "lib/stringinfo.h"
 
 #include "compat/compat.h"
 
@@ -17,6 +15,14 @@
 #define ZM_DECIMAL_NAN 0xC000
 #define ZM_DECIMAL_PINF 0xD000
 #define ZM_DECIMAL_NINF 0xF000
+
+/* The rest of a short header */
+#define ZM_DECIMAL_SHORT_NEGATIVE 0x2000
+#define ZM_DECIMAL_SHORT_SCALE 0x1F80
+#define ZM_DECIMAL_SCALE_SHIFT 7
+
+/* Digits that hold any int128 */
+#define ZM_INT128_DIGITS 10
 
 #define ZM_DECIMAL_KEY_NAN (PG_INT64_MAX - 1)
 #define ZM_DECIMAL_KEY_INFINITY (PG_INT64_MAX - 3)
@@ -31,35 +37,24 @@ typedef struct ZmDecimal
 	const char *digits; /* int16 each, not aligned */
 } ZmDecimal;
 
-/* An exact sum.  All zeroes is the empty sum. */
-typedef struct ZmDecimalSum
-{
-	int64 *places; /* a total per digit position, not carried */
-	int weight;	   /* of places[0] */
-	int nplaces;
-	int scale; /* largest among the terms */
-	bool nan;
-	bool pinf;
-	bool ninf;
-} ZmDecimalSum;
-
+extern ZmDecimal zm_decimal_of_integer(int128 value, int fraction,
+									   int16 digits[ZM_INT128_DIGITS]);
 extern int64 zm_decimal_key_of_integer(int64 value);
 extern Datum zm_decimal_of_key(int64 key, bool round_up);
 
-extern void zm_decimal_sum_reserve(ZmDecimalSum *sum, int weight, int ndigits,
-								   MemoryContext context);
-extern void zm_decimal_sum_add_scaled(ZmDecimalSum *sum, int128 value,
-									  int scale, MemoryContext context);
-extern bool zm_decimal_sum_to_scaled(const ZmDecimalSum *sum, int64 *value);
-extern void zm_decimal_sum_send(const ZmDecimalSum *sum, StringInfo buf);
+static inline uint16
+zm_load16(const char *data)
+{
+	uint16 word;
+
+	memcpy(&word, data, sizeof(word));
+	return word;
+}
 
 static inline int
 zm_decimal_digit(const ZmDecimal *decimal, int i)
 {
-	int16 digit;
-
-	memcpy(&digit, decimal->digits + i * sizeof(int16), sizeof(int16));
-	return digit;
+	return zm_load16(decimal->digits + i * sizeof(int16));
 }
 
 /* Take apart the payload of a numeric varlena. */
@@ -67,14 +62,14 @@ static pg_attribute_always_inline ZmDecimal
 zm_decimal_parse(const char *data, int length)
 {
 	ZmDecimal decimal = {0};
-	uint16 header;
+	uint16 header = zm_load16(data);
 	int skip = sizeof(uint16);
 
-	memcpy(&header, data, sizeof(uint16));
 	if (likely((header & ZM_DECIMAL_FORM_MASK) == ZM_DECIMAL_SHORT))
 	{
-		decimal.negative = (header & 0x2000) != 0;
-		decimal.scale = (header >> 7) & 0x3F;
+		decimal.negative = (header & ZM_DECIMAL_SHORT_NEGATIVE) != 0;
+		decimal.scale = (header & ZM_DECIMAL_SHORT_SCALE) >>
+						ZM_DECIMAL_SCALE_SHIFT;
 		decimal.weight = (header & 0x3F) - (header & 0x40);
 	}
 	else if ((header & ZM_DECIMAL_FORM_MASK) == ZM_DECIMAL_NAN)
@@ -84,13 +79,10 @@ zm_decimal_parse(const char *data, int length)
 	}
 	else
 	{
-		int16 weight;
-
-		memcpy(&weight, data + skip, sizeof(int16));
+		decimal.weight = (int16) zm_load16(data + skip);
 		skip += sizeof(int16);
 		decimal.negative = (header & ZM_DECIMAL_NEGATIVE) != 0;
 		decimal.scale = header & 0x3FFF;
-		decimal.weight = weight;
 	}
 	decimal.digits = data + skip;
 	decimal.ndigits = (length - skip) >> 1;
@@ -137,36 +129,6 @@ zm_decimal_key(const ZmDecimal *decimal)
 		key = exponent << ZM_DECIMAL_KEY_SHIFT | lead << 1 |
 			  (decimal->ndigits > 4);
 	return decimal->negative ? -key : key;
-}
-
-/* The sum's digits are allocated in "context". */
-static pg_attribute_always_inline void
-zm_decimal_sum_add(ZmDecimalSum *sum, const ZmDecimal *term,
-				   MemoryContext context)
-{
-	int64 sign = term->negative ? -1 : 1;
-	int64 *places;
-
-	if (unlikely(term->scale > sum->scale))
-		sum->scale = term->scale;
-	if (unlikely(term->ndigits == 0))
-	{
-		sum->nan |= term->special == ZM_DECIMAL_NAN;
-		sum->pinf |= term->special == ZM_DECIMAL_PINF;
-		sum->ninf |= term->special == ZM_DECIMAL_NINF;
-		return;
-	}
-	if (unlikely(term->weight > sum->weight ||
-				 sum->weight - term->weight + term->ndigits > sum->nplaces))
-		zm_decimal_sum_reserve(sum, term->weight, term->ndigits, context);
-
-	Assert(sum->places != NULL);
-	places = sum->places + (sum->weight - term->weight);
-	places[0] += sign * zm_decimal_digit(term, 0);
-	if (term->ndigits > 1)
-		places[1] += sign * zm_decimal_digit(term, 1);
-	for (int i = 2; unlikely(i < term->ndigits); i++)
-		places[i] += sign * zm_decimal_digit(term, i);
 }
 
 #endif

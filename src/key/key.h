@@ -10,6 +10,7 @@
 #define ZM_KEY_H
 
 #include "fmgr.h"
+#include "port/pg_bitutils.h"
 
 #include "key/decimal.h"
 #include "key/type.h"
@@ -48,12 +49,28 @@ zm_key_of_integer(ZmEncoding encoding, const char *stored)
 										   *(const int64 *) stored;
 }
 
-/* Is a varlena stored plain with a one-byte header, as most are? */
+#define ZM_SHORT_MAX_LENGTH (VARATT_SHORT_MAX - VARHDRSZ_SHORT)
+
+/*
+ * The payload's length, if a varlena is stored plain with a one-byte header as
+ * most are, or else more than ZM_SHORT_MAX_LENGTH.  So one comparison can test
+ * both form and length, where the macros of varatt.h take three.
+ */
+static inline uint32
+zm_short_length(const char *stored)
+{
+	Assert(stored != NULL);
+#ifdef WORDS_BIGENDIAN
+	return (uint32) (uint8) *stored - 0x81;
+#else
+	return pg_rotate_right32((uint32) (uint8) *stored - 3, 1);
+#endif
+}
+
 static inline bool
 zm_is_short(const char *stored)
 {
-	Assert(stored != NULL);
-	return VARATT_IS_1B(stored) && !VARATT_IS_1B_E(stored);
+	return zm_short_length(stored) <= ZM_SHORT_MAX_LENGTH;
 }
 
 static inline bool
@@ -67,8 +84,7 @@ static pg_attribute_always_inline ZmString
 zm_payload_of(const char *stored)
 {
 	if (likely(zm_is_short(stored)))
-		return (ZmString){VARDATA_1B(stored),
-						  (int) (VARSIZE_1B(stored) - VARHDRSZ_SHORT)};
+		return (ZmString){VARDATA_1B(stored), (int) zm_short_length(stored)};
 	if (zm_is_toasted(stored))
 		stored = (const char *) pg_detoast_datum_packed(
 			(struct varlena *) unconstify(char *, stored));
@@ -81,16 +97,6 @@ zm_decimal_of(const char *stored)
 	ZmString payload = zm_payload_of(stored);
 
 	return zm_decimal_parse(payload.data, payload.length);
-}
-
-/* Add a stored numeric to a sum, whose digits are allocated in "context". */
-static pg_attribute_always_inline void
-zm_decimal_sum_add_stored(ZmDecimalSum *sum, const char *stored,
-						  MemoryContext context)
-{
-	ZmDecimal term = zm_decimal_of(stored);
-
-	zm_decimal_sum_add(sum, &term, context);
 }
 
 /* The bytes that decide comparisons of a string type's value */
@@ -161,6 +167,13 @@ zm_string_compare(ZmString a, ZmString b)
 	int order = memcmp(a.data, b.data, Min(a.length, b.length));
 
 	return order != 0 ? order : a.length - b.length;
+}
+
+/* A cheap hash of 64 - shift bits, for tables that are only in memory */
+static inline uint64
+zm_scatter(uint64 word, int shift)
+{
+	return word * UINT64CONST(0x9E3779B97F4A7C15) >> shift;
 }
 
 /*

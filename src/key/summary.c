@@ -9,6 +9,7 @@
 
 #include "common/int.h"
 
+#include "key/sum.h"
 #include "key/summary.h"
 
 #define MAX_PARTS 16
@@ -61,10 +62,11 @@ sum_decimals(ZmSummary *summary, const char **stored, int n)
 
 	for (int i = 0; i < n; i++)
 	{
-		ZmDecimal term = zm_decimal_of(stored[i]);
+		int scale = zm_decimal_sum_add_located(&sum,
+											   stored[i],
+											   CurrentMemoryContext);
 
-		zm_decimal_sum_add(&sum, &term, CurrentMemoryContext);
-		least_scale = Min(least_scale, term.scale);
+		least_scale = Min(least_scale, scale);
 	}
 	if (least_scale == sum.scale)
 		summary->flags |= ZM_SUMMARY_ONE_SCALE;
@@ -74,7 +76,7 @@ sum_decimals(ZmSummary *summary, const char **stored, int n)
 }
 
 /*
- * Summarize n stored values and some NULLs.  "keys" is scratch space for n.
+ * Summarize n located values and some NULLs.  "keys" is scratch space for n.
  *
  * A value that is stored out of line is never fetched, since a dead tuple's
  * TOAST may be gone.  It makes the summary admit everything.

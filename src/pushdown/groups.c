@@ -330,16 +330,69 @@ group_of_row(ZmGroups *groups, const ZmBatch *batch, Size i)
 								   add_group_of_row(groups, batch, i);
 }
 
+static inline ZmRecentGroup *
+recent_slot(ZmRecentGroup *recent, uint64 word)
+{
+	return &recent[zm_scatter(word, 64 - ZM_RECENT_GROUP_BITS)];
+}
+
+static pg_noinline ZmGroup *
+group_of_value(ZmGroups *groups, const ZmBatch *batch, const char *stored)
+{
+	AttrNumber attnum = groups->keys[0].column->varattno;
+	ZmKeyPart part = part_of_stored(&batch->attributes[attnum - 1], stored);
+	ZmRecentGroup *slot = recent_slot(groups->recent, part.word);
+
+	if (unlikely(slot->group == NULL || !parts_equal(&part, &slot->part, 1)))
+	{
+		ZmGroup *group;
+
+		groups->parts[0] = part;
+		groups->stored[0] = stored;
+		group = group_of_row(groups, batch, 0);
+		*slot = (ZmRecentGroup){group->parts[0], group};
+	}
+	return slot->group;
+}
+
+/* With a constant attribute, the loop's common path fits in registers. */
+static pg_attribute_always_inline void
+find_recent_groups(ZmGroups *groups, const ZmBatch *batch,
+				   ZmAttribute attribute, ZmGroup **found, int n)
+{
+	ZmRecentGroup *recent = groups->recent;
+	const char **values = batch->stored;
+
+	for (int i = 0; i < n; i++)
+	{
+		const char *stored = values[i];
+		ZmGroup *group = NULL;
+
+		if (likely(attribute.byval || (likely(stored != NULL) &&
+									   likely(zm_short_length(stored) <= 8))))
+		{
+			ZmKeyPart part = part_of_stored(&attribute, stored);
+			const ZmRecentGroup *slot = recent_slot(recent, part.word);
+
+			if (likely(parts_equal(&part, &slot->part, 1)))
+				group = slot->group;
+		}
+		found[i] = likely(group != NULL) ?
+					   group :
+					   group_of_value(groups, batch, stored);
+	}
+}
+
 /*
  * The commonest grouping is by one column with few, short values.  Those are
  * found in a direct-mapped cache, with no branch that depends on the value.
  */
-static void
+static pg_noinline void
 assign_by_column(ZmGroups *groups, ZmInput *input)
 {
 	ZmBatch *batch = input->batch;
 	AttrNumber attnum = groups->keys[0].column->varattno;
-	ZmRecentGroup *recent = groups->recent;
+	ZmGroup *found[MaxHeapTuplesPerPage];
 	ZmState **states = input->states;
 	const ZmRow *rows = input->rows;
 	int n = input->nrows;
@@ -348,30 +401,34 @@ assign_by_column(ZmGroups *groups, ZmInput *input)
 
 	zm_batch_locate(batch, attnum, rows, n);
 	attribute = batch->attributes[attnum - 1];
-	for (int i = 0; i < n; i++)
+	if (attribute.length == -1)
+		find_recent_groups(groups, batch, (ZmAttribute){.length = -1}, found, n);
+	else if (attribute.byval)
+		find_recent_groups(groups,
+						   batch,
+						   (ZmAttribute){.length = attribute.length,
+										 .byval = true},
+						   found,
+						   n);
+	else
 	{
-		ZmKeyPart part = part_of_stored(&attribute, batch->stored[i]);
-		ZmRecentGroup *slot =
-			&recent[(part.word * UINT64CONST(0x9E3779B97F4A7C15)) >>
-					(64 - ZM_RECENT_GROUP_BITS)];
-
-		if (unlikely(slot->group == NULL ||
-					 !parts_equal(&part, &slot->part, 1)))
-		{
-			ZmGroup *group;
-
-			groups->parts[0] = part;
-			groups->stored[0] = batch->stored[i];
-			group = group_of_row(groups, batch, 0);
-			*slot = (ZmRecentGroup){group->parts[0], group};
-		}
-		slot->group->rows++;
-		states[rows[i]] = slot->group->states;
+		for (int i = 0; i < n; i++)
+			found[i] = group_of_value(groups, batch, batch->stored[i]);
 	}
 
-	while (alike < n && states[rows[alike]] == states[rows[0]])
+	while (alike < n && found[alike] == found[0])
 		alike++;
-	input->common = alike == n ? states[rows[0]] : NULL;
+	input->common = alike == n ? found[0]->states : NULL;
+	if (alike == n)
+		found[0]->rows += n;
+	else
+	{
+		for (int i = 0; i < n; i++)
+		{
+			found[i]->rows++;
+			states[rows[i]] = found[i]->states;
+		}
+	}
 }
 
 /*
@@ -406,6 +463,7 @@ zm_groups_assign_rows(ZmGroups *groups, ZmInput *input)
 	bool many = list_length(groups->all) > MANY_GROUPS;
 	bool alike = true;
 
+	input->scattered = many;
 	if (groups->parts == NULL)
 	{
 		groups->parts = MemoryContextAlloc(groups->context,

@@ -267,7 +267,7 @@ add_integers(const ZmTotal *total, const ZmInput *input, const ZmRow *rows,
 	input->common[index].sum += sum;
 }
 
-static void
+static pg_noinline void
 add_decimals(const ZmTotal *total, const ZmInput *input, const ZmRow *rows,
 			 int n)
 {
@@ -276,14 +276,20 @@ add_decimals(const ZmTotal *total, const ZmInput *input, const ZmRow *rows,
 	ZmState **states = input->states;
 	int index = total->index;
 
-	for (int i = 0; i < n; i++)
+	if (common != NULL)
 	{
-		ZmState *group = common != NULL ? common : states[rows[i]];
-
-		zm_decimal_sum_add_stored(&group[index].decimal,
-								  stored[i],
-								  input->state_context);
+		for (int i = 0; i < n; i++)
+			zm_decimal_sum_add_located(&common[index].decimal,
+									   stored[i],
+									   input->state_context);
+		return;
 	}
+	for (int i = 0; input->scattered && i < n; i++)
+		__builtin_prefetch(states[rows[i]][index].decimal.places);
+	for (int i = 0; i < n; i++)
+		zm_decimal_sum_add_located(&states[rows[i]][index].decimal,
+								   stored[i],
+								   input->state_context);
 }
 
 /* The caller counts the rows.  Detoasts into the current memory context. */
@@ -496,9 +502,9 @@ zm_total_of_copies(const ZmTotal *total, Datum value, int64 copies,
 		state.nulls = copies;
 	else if (total->kind == ZM_SUM_DECIMAL)
 	{
-		zm_decimal_sum_add_stored(&state.decimal,
-								  DatumGetPointer(value),
-								  CurrentMemoryContext);
+		zm_decimal_sum_add(&state.decimal,
+						   DatumGetPointer(value),
+						   CurrentMemoryContext);
 		for (int i = 0; i < state.decimal.nplaces; i++)
 			state.decimal.places[i] *= copies;
 	}

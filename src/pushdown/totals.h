@@ -8,6 +8,7 @@
 #include "nodes/primnodes.h"
 
 #include "filter/cutoff.h"
+#include "key/sum.h"
 #include "map/reader.h"
 
 typedef enum ZmTotalKind
@@ -73,6 +74,7 @@ typedef struct ZmInput
 	BlockNumber block;
 	ZmState *common;  /* if all are in one group */
 	ZmState **states; /* otherwise, by ZmRow */
+	bool scattered;	  /* those are unlikely to be in the CPU's caches */
 	MemoryContext state_context;
 } ZmInput;
 

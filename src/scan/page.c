@@ -58,10 +58,10 @@ static pg_attribute_always_inline void
 collect(ZmRun *run, Page page, const char *ahead, bool all_visible,
 		bool serializable)
 {
-	int last = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
+	Size last = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
 	ZmBatchFiller filler = zm_batch_begin(run->batch);
 
-	for (int offset = FirstOffsetNumber; offset <= last; offset++)
+	for (Size offset = FirstOffsetNumber; offset <= last; offset++)
 	{
 		ItemIdData item = *PageGetItemId(page, offset);
 		HeapTupleHeader header;
