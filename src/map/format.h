@@ -22,6 +22,7 @@
 #define ZM_FORMAT_VERSION 1
 
 #define ZM_META_BLOCK 0
+#define ZM_NO_EXTENT PG_UINT32_MAX
 #define ZM_NO_PAGE ZM_META_BLOCK /* as a pointer */
 
 /* Leaves 8 bytes between pd_lower and pd_upper, which no tuple fits in. */

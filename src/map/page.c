@@ -12,10 +12,8 @@
 #include "storage/smgr.h"
 
 #include "compat/compat.h"
+#include "map/memo.h"
 #include "map/page.h"
-
-/* How many tables' last metapage buffers a backend remembers */
-#define METAPAGE_HINTS 4093
 
 /* The size that smgr remembers can be too small, but never too large. */
 static bool
@@ -171,23 +169,23 @@ zm_map_is_at_epoch(Relation rel, Buffer recent, uint64 epoch)
 
 /*
  * Is block 0, which exists, a map page and so free of tuples?  Takes no lock.
+ *
+ * A yes is remembered.  Only truncation can take the metapage away, and then
+ * each backend calls zm_map_create() before its next insert.
  */
 bool
 zm_has_metapage(Relation rel)
 {
-	static Buffer hints[METAPAGE_HINTS];
-	Buffer *buffer = &hints[RelationGetRelid(rel) % METAPAGE_HINTS];
-	bool found;
+	ZmMemo *memo = zm_memo_of(rel);
 
-	if (*buffer <= 0 || RelationUsesLocalBuffers(rel) ||
-		!ReadRecentBuffer(zm_relation_locator(rel),
-						  MAIN_FORKNUM,
-						  ZM_META_BLOCK,
-						  *buffer))
-		*buffer = ReadBuffer(rel, ZM_META_BLOCK);
-	found = zm_page_is_map(BufferGetPage(*buffer));
-	ReleaseBuffer(*buffer);
-	return found;
+	if (!memo->has_metapage)
+	{
+		Buffer buffer = ReadBuffer(rel, ZM_META_BLOCK);
+
+		memo->has_metapage = zm_page_is_map(BufferGetPage(buffer));
+		ReleaseBuffer(buffer);
+	}
+	return memo->has_metapage;
 }
 
 /* Copy the metapage.  With no sound map, make up one that knows nothing. */

@@ -9,6 +9,7 @@
 
 #include "utils/memutils.h"
 
+#include "map/memo.h"
 #include "map/seal.h"
 #include "map/tree.h"
 #include "map/writer.h"
@@ -30,25 +31,6 @@
 /* Heap extends a table by up to this many blocks ahead of a load. */
 #define MAX_BLOCKS_AHEAD 64
 
-#define NO_EXTENT PG_UINT32_MAX
-
-/*
- * Kept in rd_amcache, which any heap or catalog call can free.  It holds only
- * hints that the metapage can vouch for.
- */
-typedef struct Writer
-{
-	uint64 layout; /* the metapage's, when its slots matched "columns" */
-	uint64 epoch;  /* the metapage's, when the next two were found */
-	uint32 unknown_extent; /* all entries above it are unknown */
-	uint32 inexact_extent; /* none of the entries above it is exact */
-	Buffer meta_buffer;	   /* where the metapage was then */
-	uint32 extent_blocks;  /* zero if there is no map */
-	uint32 target_extent;  /* where heap last placed a tuple for us */
-	uint32 extents_left;   /* by this backend, since its last load ended */
-	ZmColumns columns;
-} Writer;
-
 /* One row's passage through the map */
 typedef struct Visit
 {
@@ -60,30 +42,6 @@ typedef struct Visit
 
 /* Holds values that had to be decompressed. */
 static MemoryContext scratch;
-
-static Writer *
-writer_of(Relation rel)
-{
-	if (unlikely(rel->rd_amcache == NULL))
-	{
-		Writer writer = {.unknown_extent = NO_EXTENT,
-						 .inexact_extent = NO_EXTENT,
-						 .target_extent = NO_EXTENT};
-		Size size;
-
-		if (scratch == NULL)
-			scratch = AllocSetContextCreate(TopMemoryContext,
-											"zonemap writer",
-											ALLOCSET_DEFAULT_SIZES);
-
-		zm_columns_describe(RelationGetDescr(rel), &writer.columns);
-		size = offsetof(Writer, columns.slots) +
-			   writer.columns.count * sizeof(ZmSlot);
-		rel->rd_amcache = MemoryContextAlloc(CacheMemoryContext, size);
-		memcpy(rel->rd_amcache, &writer, size);
-	}
-	return rel->rd_amcache;
-}
 
 static void
 read_values(TupleTableSlot *row, const ZmSlot *slots, ZmValue *values)
@@ -181,20 +139,24 @@ visit_path(const ZmPath *path, Visit *visit)
 }
 
 static bool
-visit_map(ZmMap *map, Writer *writer, Visit *visit)
+visit_map(ZmMap *map, ZmMemo *memo, Visit *visit)
 {
 	MemoryContext caller;
 	bool done = true;
 
-	if (map->meta->layout != writer->layout)
+	if (map->meta->layout != memo->layout)
 	{
 		if (visit->may_change)
-			zm_map_set_columns(map, &writer->columns);
-		else if (!zm_meta_has_columns(map->meta, &writer->columns))
+			zm_map_set_columns(map, &memo->columns);
+		else if (!zm_meta_has_columns(map->meta, &memo->columns))
 			return false;
-		writer->layout = map->meta->layout;
+		memo->layout = map->meta->layout;
 	}
 
+	if (unlikely(scratch == NULL))
+		scratch = AllocSetContextCreate(TopMemoryContext,
+										"zonemap writer",
+										ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(scratch);
 	for (int group = 0; group < map->meta->ngroups && done; group++)
 	{
@@ -211,24 +173,22 @@ visit_map(ZmMap *map, Writer *writer, Visit *visit)
 
 /* With no division, since this runs for every row */
 static inline bool
-is_in_extent(const Writer *writer, BlockNumber block, uint32 extent)
+is_in_extent(const ZmMemo *memo, BlockNumber block, uint32 extent)
 {
-	return block - (uint64) extent * writer->extent_blocks <
-		   writer->extent_blocks;
+	return block - (uint64) extent * memo->extent_blocks < memo->extent_blocks;
 }
 
 /* True only as long as the epoch stands */
 static inline bool
-needs_no_visit(const Writer *writer, BlockNumber block,
-			   const TupleTableSlot *row)
+needs_no_visit(const ZmMemo *memo, BlockNumber block, const TupleTableSlot *row)
 {
-	return is_in_extent(writer, block, writer->unknown_extent) ||
-		   (row == NULL && is_in_extent(writer, block, writer->inexact_extent));
+	return is_in_extent(memo, block, memo->unknown_extent) ||
+		   (row == NULL && is_in_extent(memo, block, memo->inexact_extent));
 }
 
 /* Returns false if it takes an exclusive lock. */
 static bool
-try_to_record(Relation rel, Writer *writer, BlockNumber block,
+try_to_record(Relation rel, ZmMemo *memo, BlockNumber block,
 			  TupleTableSlot *row, int mode)
 {
 	Visit visit = {.row = row, .may_change = mode == BUFFER_LOCK_EXCLUSIVE};
@@ -237,56 +197,56 @@ try_to_record(Relation rel, Writer *writer, BlockNumber block,
 
 	if (zm_map_lock(&map, rel, mode) != ZM_MAP_SOUND)
 	{
-		writer->extent_blocks = 0;
+		memo->extent_blocks = 0;
 		return true;
 	}
 
-	if (writer->epoch != map.meta->epoch)
+	if (memo->epoch != map.meta->epoch)
 	{
-		writer->epoch = map.meta->epoch;
-		writer->unknown_extent = writer->inexact_extent = NO_EXTENT;
+		memo->epoch = map.meta->epoch;
+		memo->unknown_extent = memo->inexact_extent = ZM_NO_EXTENT;
 	}
-	writer->extent_blocks = map.meta->id.extent_blocks;
-	visit.extent = block / writer->extent_blocks;
+	memo->extent_blocks = map.meta->id.extent_blocks;
+	visit.extent = block / memo->extent_blocks;
 
-	writer->meta_buffer = map.buffer;
+	memo->meta_buffer = map.buffer;
 
-	if (!needs_no_visit(writer, block, row))
+	if (!needs_no_visit(memo, block, row))
 	{
-		done = visit_map(&map, writer, &visit);
+		done = visit_map(&map, memo, &visit);
 		if (done && !visit.any_known)
-			writer->unknown_extent = visit.extent;
+			memo->unknown_extent = visit.extent;
 		else if (done && row == NULL)
-			writer->inexact_extent = visit.extent;
+			memo->inexact_extent = visit.extent;
 	}
 	zm_map_unlock(&map);
 	return done;
 }
 
 static void
-record(Relation rel, Writer *writer, BlockNumber block, TupleTableSlot *row)
+record(Relation rel, ZmMemo *memo, BlockNumber block, TupleTableSlot *row)
 {
-	if (needs_no_visit(writer, block, row) &&
-		zm_map_is_at_epoch(rel, writer->meta_buffer, writer->epoch))
+	if (needs_no_visit(memo, block, row) &&
+		zm_map_is_at_epoch(rel, memo->meta_buffer, memo->epoch))
 		return;
-	if (!try_to_record(rel, writer, block, row, BUFFER_LOCK_SHARE))
-		try_to_record(rel, writer, block, row, BUFFER_LOCK_EXCLUSIVE);
+	if (!try_to_record(rel, memo, block, row, BUFFER_LOCK_SHARE))
+		try_to_record(rel, memo, block, row, BUFFER_LOCK_EXCLUSIVE);
 }
 
 /* Make the map admit rows that heap has placed, at their tts_tid. */
 void
 zm_writer_add(Relation rel, TupleTableSlot **rows, int n)
 {
-	Writer *writer = writer_of(rel);
+	ZmMemo *memo = zm_memo_of(rel);
 
 	for (int i = 0; i < n; i++)
 	{
 		BlockNumber block = ItemPointerGetBlockNumber(&rows[i]->tts_tid);
 
 		/* All were placed before the first was recorded; one look serves. */
-		if (i == 0 || (writer->extent_blocks != 0 &&
-					   !is_in_extent(writer, block, writer->unknown_extent)))
-			record(rel, writer, block, rows[i]);
+		if (i == 0 || (memo->extent_blocks != 0 &&
+					   !is_in_extent(memo, block, memo->unknown_extent)))
+			record(rel, memo, block, rows[i]);
 	}
 }
 
@@ -294,7 +254,7 @@ zm_writer_add(Relation rel, TupleTableSlot **rows, int n)
 void
 zm_writer_remove(Relation rel, ItemPointer tid)
 {
-	record(rel, writer_of(rel), ItemPointerGetBlockNumber(tid), NULL);
+	record(rel, zm_memo_of(rel), ItemPointerGetBlockNumber(tid), NULL);
 }
 
 /* Is an extent's entry unknown, or has it given up a bound? */
@@ -321,12 +281,11 @@ needs_sealing(Relation rel, uint32 extent)
 }
 
 static void
-seal_if_needed(Relation rel, const Writer *writer, uint32 extent,
-			   ZmSealMode mode)
+seal_if_needed(Relation rel, const ZmMemo *memo, uint32 extent, ZmSealMode mode)
 {
 	ZmSealer sealer = {.rel = rel,
-					   .columns = &writer->columns,
-					   .extent_blocks = writer->extent_blocks,
+					   .columns = &memo->columns,
+					   .extent_blocks = memo->extent_blocks,
 					   .mode = mode};
 
 	if (needs_sealing(rel, extent))
@@ -342,25 +301,25 @@ seal_if_needed(Relation rel, const Writer *writer, uint32 extent,
 void
 zm_writer_advance(Relation rel, ItemPointer tid)
 {
-	Writer *writer = writer_of(rel);
-	uint32 previous = writer->target_extent;
+	ZmMemo *memo = zm_memo_of(rel);
+	uint32 previous = memo->target_extent;
 	uint32 extent;
 
-	if (writer->extent_blocks == 0 ||
-		is_in_extent(writer, ItemPointerGetBlockNumber(tid), previous))
+	if (memo->extent_blocks == 0 ||
+		is_in_extent(memo, ItemPointerGetBlockNumber(tid), previous))
 		return;
-	extent = ItemPointerGetBlockNumber(tid) / writer->extent_blocks;
-	writer->target_extent = extent;
-	writer->extents_left++;
+	extent = ItemPointerGetBlockNumber(tid) / memo->extent_blocks;
+	memo->target_extent = extent;
+	memo->extents_left++;
 
-	if (previous != NO_EXTENT)
-		seal_if_needed(rel, writer, previous, ZM_SEAL_IF_FULL);
+	if (previous != ZM_NO_EXTENT)
+		seal_if_needed(rel, memo, previous, ZM_SEAL_IF_FULL);
 	if (ItemPointerGetOffsetNumber(tid) != FirstOffsetNumber)
 		return;
 	if (extent >= 1 && extent - 1 != previous)
-		seal_if_needed(rel, writer, extent - 1, ZM_SEAL_IF_FULL);
+		seal_if_needed(rel, memo, extent - 1, ZM_SEAL_IF_FULL);
 	if (extent >= PATIENCE)
-		seal_if_needed(rel, writer, extent - PATIENCE, ZM_SEAL_ANYWAY);
+		seal_if_needed(rel, memo, extent - PATIENCE, ZM_SEAL_ANYWAY);
 }
 
 /*
@@ -370,19 +329,19 @@ zm_writer_advance(Relation rel, ItemPointer tid)
 void
 zm_writer_finish_load(Relation rel)
 {
-	Writer *writer = rel->rd_amcache;
+	ZmMemo *memo = rel->rd_amcache;
 	uint32 end;
 
-	if (writer == NULL || writer->extent_blocks == 0)
+	if (memo == NULL || memo->extent_blocks == 0)
 		return;
 
-	end = writer->target_extent + MAX_BLOCKS_AHEAD / writer->extent_blocks + 2;
-	if (writer->extents_left > LARGE_LOAD)
+	end = memo->target_extent + MAX_BLOCKS_AHEAD / memo->extent_blocks + 2;
+	if (memo->extents_left > LARGE_LOAD)
 	{
-		for (uint32 extent = writer->target_extent; extent < end; extent++)
-			seal_if_needed(rel, writer, extent, ZM_SEAL_ANYWAY);
+		for (uint32 extent = memo->target_extent; extent < end; extent++)
+			seal_if_needed(rel, memo, extent, ZM_SEAL_ANYWAY);
 	}
-	writer->extents_left = 0;
+	memo->extents_left = 0;
 }
 
 /* Make every entry unknown, after writes that may have bypassed the map. */

@@ -12,8 +12,6 @@
 #include "scan/scan.h"
 #include "scan/supply.h"
 
-#define ZM_NO_EXTENT PG_UINT32_MAX
-
 typedef struct ZmRun
 {
 	ZmScanState *scan;

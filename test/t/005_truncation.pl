@@ -41,4 +41,18 @@ sql($node, 'VACUUM events');
 is(sql($node, 'SELECT summarized, exact FROM zonemap_tables'), '1|1', 'VACUUM makes the whole map exact');
 check_table($node, 'events', 'at the end', exact => 1);
 
+# A reader remembers that block 0 holds no rows, so a writer must make it the metapage again.
+my ($reader, $writer) = map { $node->background_psql('postgres') } 1, 2;
+my $count = 'SET zonemap.enable_scan = off; SELECT count(*) FROM small';
+
+create_events($node, 'small', rows => 0);
+$writer->query_safe('INSERT INTO small ' . events_rows(1, 100));
+is($reader->query_safe($count), 100, 'a small table is read');
+sql($node, 'DELETE FROM small; VACUUM small');
+is(sql($node, "SELECT pg_relation_size('small')"), 0, 'VACUUM cuts off its metapage');
+$writer->query_safe('INSERT INTO small ' . events_rows(1, 150));
+is(sql($node, "SELECT min(ctid) FROM small"), '(1,1)', 'an old connection leaves block 0 to a new one');
+is($reader->query_safe($count),               150,     'and the old reader finds every row');
+$_->quit for $reader, $writer;
+
 done_testing();
