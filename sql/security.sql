@@ -45,7 +45,7 @@ CREATE FUNCTION try(tbl text) RETURNS SETOF text LANGUAGE sql AS $$
     SELECT query || ': ' || compare(format(query, tbl))
     FROM unnest(ARRAY['SELECT * FROM %s WHERE i < 10 AND leak(i)', 'SELECT * FROM %s WHERE i < 10 AND 1 / (1 - secret) = 1',
         'SELECT * FROM %s JOIN keys ON i = k', 'SELECT * FROM %s ORDER BY i LIMIT 3', 'SELECT min(i) FROM %s',
-        'SELECT count(*), sum(i) FROM %s']) query
+        'SELECT count(*), sum(i) FROM %s', 'SELECT k, count(*), sum(i) FROM %s JOIN keys ON secret = k - 1 GROUP BY k']) query
 $$;
 SET ROLE regress_zonemap_user;
 SELECT try('visible');
