@@ -142,8 +142,8 @@ zm_path_inherit_disabled(Path *path, const Path *from)
 
 /*
  * Drop shared buffers from this process's page tables.  Shared memory keeps its
- * contents, and the next access maps it again.  With huge pages the call fails,
- * and there is little to drop.
+ * contents, and the next access maps it again.  With huge pages the call
+ * usually fails, and there is little to drop.
  */
 void
 zm_unmap_buffers(Buffer first, int count)

@@ -124,6 +124,8 @@ zm_decimal_sum_add(ZmDecimalSum *sum, const char *stored, MemoryContext context)
 	ZmDecimal term = zm_decimal_of(stored);
 
 	add_term(sum, &term, context);
+
+	/* With no piles there is no room, and each located term makes it less. */
 	if (sum->piles == NULL && sum->room < -TERMS_BEFORE_PILES)
 		sum->piles = MemoryContextAllocZero(context, ZM_PILES * sizeof(ZmPile));
 	if (sum->piles != NULL)

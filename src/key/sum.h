@@ -27,7 +27,7 @@ typedef struct ZmDecimalSum
 {
 	int64 *places; /* a total per digit position, not carried */
 	ZmPile *piles; /* more to add to those, or NULL */
-	int32 room;	   /* terms until the piles must be emptied */
+	int32 room;	   /* located terms until the piles must be emptied */
 	int32 nplaces;
 	int16 weight; /* of places[0] */
 	int16 scale;  /* largest among the terms */
