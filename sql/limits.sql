@@ -38,6 +38,22 @@ SET zonemap.debug = on;
 SELECT c1 FROM wide WHERE c1600 = 2000;
 RESET zonemap.debug;
 
+-- NULLs are looked up 64 columns at a time.  The rows have 60 to 140 columns, and NULLs all over or none.
+CREATE FUNCTION cell(c int) RETURNS text LANGUAGE sql
+RETURN format((ARRAY['%s::int2', '%s::text', '%s::int8', '%s::numeric'])[1 + c % 4],
+              format('(CASE WHEN i %% 5 = 0 OR hashint4(i * %1$s) %% 3 <> 0 THEN i %% 7 + %1$s END)', c));
+CALL make_table('holey', 0, 'i');
+SELECT bool_and(mirror(format('ALTER TABLE holey %s; INSERT INTO holey SELECT i, %s FROM generate_series(1, 40) i',
+    (SELECT string_agg(format('ADD c%s %s DEFAULT %L', c, split_part(cell(c), '::', 2), nullif(c % 3, 0)), ', ')
+     FROM generate_series(first, last) c),
+    (SELECT string_agg(cell(c), ', ') FROM generate_series(1, last) c))) LIKE 'agrees%')
+FROM (VALUES (1, 59), (60, 62), (63, 63), (64, 64), (65, 71), (72, 127), (128, 128), (129, 139)) v (first, last);
+SELECT mirror('ANALYZE holey');
+SELECT regexp_replace(compare(format('SELECT c%s, count(c139), count(c2) FROM holey WHERE c70 IS NOT NULL GROUP BY 1', c)),
+                      ' rows=\d+,?', ''), count(*)
+FROM generate_series(1, 139) c GROUP BY 1;
+SELECT audit('holey', 'c130 IS NULL');
+
 -- Dropping many more partitions than these would overflow the default lock table.
 CREATE TABLE many (p int, i int) PARTITION BY LIST (p);
 DO $$

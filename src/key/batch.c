@@ -12,6 +12,7 @@
 
 #include "access/tupdesc_details.h"
 #include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
 #include "utils/memutils.h"
 
 #include "key/batch.h"
@@ -28,10 +29,48 @@ zm_batch_create(TupleDesc desc, int capacity)
 	batch->attributes = palloc(desc->natts * sizeof(ZmAttribute));
 	batch->tuples = palloc(capacity * sizeof(HeapTupleHeader));
 	batch->own_data = palloc(capacity * sizeof(char *));
+	batch->stores = palloc(capacity * sizeof(uint64));
 	batch->cursor = palloc(capacity * sizeof(char *));
 	batch->stored = palloc(capacity * sizeof(char *));
 	batch->keys = palloc(capacity * sizeof(int64));
 	return batch;
+}
+
+/* Which of the 64 attributes from "window" on a tuple stores */
+static inline uint64
+stored_attributes(HeapTupleHeader tuple, int window)
+{
+	int count = Min((int) HeapTupleHeaderGetNatts(tuple) - window, 64);
+	uint64 bits = PG_UINT64_MAX;
+
+	if (count <= 0)
+		return 0;
+	if (tuple->t_infomask & HEAP_HASNULL)
+	{
+		/* Read up to its end, since the tuple may end there too. */
+		bits = zm_load64((const char *) tuple->t_bits +
+						 BITMAPLEN(window + count) - 8);
+#ifdef WORDS_BIGENDIAN
+		bits = pg_bswap64(bits);
+#endif
+		bits >>= 64 - 8 * BITMAPLEN(count);
+	}
+	return bits & PG_UINT64_MAX >> (64 - count);
+}
+
+/* The bit of batch->stores that stands for attribute i */
+static inline int
+bit_of_attribute(ZmBatch *batch, int i)
+{
+	int window = i - i % 64;
+
+	if (unlikely(batch->window != window))
+	{
+		for (int row = 0; row < batch->nrows; row++)
+			batch->stores[row] = stored_attributes(batch->tuples[row], window);
+		batch->window = window;
+	}
+	return i - window;
 }
 
 static void
@@ -50,15 +89,10 @@ examine_each_tuple(ZmBatch *batch)
 
 		data[row] = (const char *) tuple + tuple->t_hoff;
 		least_natts = Min(least_natts, natts);
-		if (tuple->t_infomask & HEAP_HASNULL)
-		{
-			/* Attributes beyond the 63rd all share the last bit. */
-			uint64 present = tuple->t_bits[0];
 
-			for (int i = 1; i < Min(BITMAPLEN(natts), 8); i++)
-				present |= (uint64) tuple->t_bits[i] << (8 * i);
-			always_present &= present & PG_INT64_MAX;
-		}
+		/* Attributes beyond the 63rd all share the last bit. */
+		if (tuple->t_infomask & HEAP_HASNULL)
+			always_present &= stored_attributes(tuple, 0) & PG_INT64_MAX;
 	}
 	batch->data = data;
 	batch->header = 0;
@@ -81,6 +115,7 @@ zm_batch_finish(ZmBatch *batch, ZmBatchFiller filler)
 	batch->header = all.t_hoff;
 	batch->natts = HeapTupleHeaderGetNatts(&all);
 	batch->present = PG_UINT64_MAX;
+	batch->window = -1;
 	if (any.t_infomask & HEAP_HASNULL || any.t_hoff != batch->header ||
 		HeapTupleHeaderGetNatts(&any) != batch->natts)
 		examine_each_tuple(batch);
@@ -167,19 +202,9 @@ typedef struct Position
 } Position;
 
 /*
- * NULLs can fall at random, so nothing here or in the callers branches on one.
+ * As skip_value(), but stays put unless the value is stored.  NULLs can fall at
+ * random, so this does not branch on one.
  */
-static inline bool
-is_stored(HeapTupleHeader tuple, int i)
-{
-	if (unlikely(i >= (int) HeapTupleHeaderGetNatts(tuple)))
-		return false;
-	return (tuple->t_infomask & HEAP_HASNULL ? tuple->t_bits[i >> 3] : 0xFF) >>
-			   (i & 7) &
-		   1;
-}
-
-/* As skip_value(), but stays put unless the value is stored */
 static pg_attribute_always_inline const char *
 skip_if_stored(const char *at, int length, uintptr_t align, bool stored)
 {
@@ -199,8 +224,11 @@ static pg_attribute_always_inline void
 skip_all(ZmBatch *batch, Position at, int i, int length, bool always)
 {
 	uintptr_t align = batch->attributes[i].align;
+	int bit = always ? 0 : bit_of_attribute(batch, i);
+	const uint64 *stores = batch->stores;
 	const char **cursor = batch->cursor;
 	ptrdiff_t ahead = batch->ahead;
+
 	for (int j = 0; j < at.n; j++)
 	{
 		ZmRow row = at.rows[j];
@@ -211,7 +239,7 @@ skip_all(ZmBatch *batch, Position at, int i, int length, bool always)
 							   skip_if_stored(start,
 											  length,
 											  align,
-											  is_stored(batch->tuples[row], i));
+											  stores[row] >> bit & 1);
 	}
 }
 
@@ -228,8 +256,10 @@ skip_attribute(ZmBatch *batch, Position at, int i)
 		skip_all(batch, at, i, -1, false);
 	else if (length > 0 && always_stored(batch, i))
 		skip_all(batch, at, i, length, true);
-	else
+	else if (length > 0)
 		skip_all(batch, at, i, length, false);
+	else
+		skip_all(batch, at, i, -2, false);
 }
 
 static pg_attribute_always_inline void
@@ -252,6 +282,7 @@ find_attribute(ZmBatch *batch, Position at, int i)
 {
 	const ZmAttribute attribute = batch->attributes[i];
 	bool any_null = false;
+	int bit;
 
 	if (always_stored(batch, i))
 	{
@@ -262,6 +293,7 @@ find_attribute(ZmBatch *batch, Position at, int i)
 		return false;
 	}
 
+	bit = bit_of_attribute(batch, i);
 	for (int j = 0; j < at.n; j++)
 	{
 		HeapTupleHeader tuple = batch->tuples[at.rows[j]];
@@ -269,7 +301,7 @@ find_attribute(ZmBatch *batch, Position at, int i)
 								NULL :
 								attribute.missing;
 
-		if (is_stored(tuple, i))
+		if (batch->stores[at.rows[j]] >> bit & 1)
 			value = skip_padding(at.base[at.rows[j]] + at.offset,
 								 attribute.length,
 								 attribute.align);

@@ -40,6 +40,10 @@ typedef struct ZmBatch
 	int natts;			   /* every tuple has at least this many attributes */
 	uint64 present; /* of the first 64, those that are NULL in no tuple */
 
+	/* By row, which of the 64 attributes from "window" on it stores */
+	uint64 *stores;
+	int window; /* or -1 */
+
 	/* The selected tuples' attribute "at" has its padding start at "cursor". */
 	int at;
 	const char **cursor;
