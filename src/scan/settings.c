@@ -43,30 +43,31 @@ define_switch(const char *name, bool *variable, const char *description)
 							 NULL);
 }
 
+/* In name order, or PostgreSQL 15 sorts all of its settings again for each. */
 void
 zm_settings_init(void)
 {
-	define_switch("zonemap.enable_scan",
-				  &zm_enable_scan,
-				  "Enables the planner's use of ZoneScan plans.");
-	define_switch("zonemap.enable_join_minmax",
-				  &zm_enable_join_minmax,
-				  "Lets join filters skip extents as well as rows.");
-	define_switch("zonemap.enable_topn",
-				  &zm_enable_topn,
-				  "Lets ORDER BY with LIMIT visit extents best first.");
-	define_switch("zonemap.enable_minmax",
-				  &zm_enable_minmax,
-				  "Lets min() and max() visit extents best first.");
-	define_switch("zonemap.enable_aggregate",
-				  &zm_enable_aggregate,
-				  "Enables the planner's use of ZoneAggregate plans.");
-	define_switch("zonemap.enable_map_aggregate",
-				  &zm_enable_map_aggregate,
-				  "Lets aggregates take their figures from exact map entries.");
 	define_switch("zonemap.debug",
 				  &zm_debug,
 				  "Reports what each scan makes of its conditions.");
+	define_switch("zonemap.enable_aggregate",
+				  &zm_enable_aggregate,
+				  "Enables the planner's use of ZoneAggregate plans.");
+	define_switch("zonemap.enable_join_minmax",
+				  &zm_enable_join_minmax,
+				  "Lets join filters skip extents as well as rows.");
+	define_switch("zonemap.enable_map_aggregate",
+				  &zm_enable_map_aggregate,
+				  "Lets aggregates take their figures from exact map entries.");
+	define_switch("zonemap.enable_minmax",
+				  &zm_enable_minmax,
+				  "Lets min() and max() visit extents best first.");
+	define_switch("zonemap.enable_scan",
+				  &zm_enable_scan,
+				  "Enables the planner's use of ZoneScan plans.");
+	define_switch("zonemap.enable_topn",
+				  &zm_enable_topn,
+				  "Lets ORDER BY with LIMIT visit extents best first.");
 
 	DefineCustomEnumVariable("zonemap.join_filter",
 							 "Sets when hash joins push a filter into their probe scan.",
