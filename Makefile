@@ -1,6 +1,11 @@
 # Out of tree: make -f /path/to/zonemap/Makefile
 top := $(dir $(firstword $(MAKEFILE_LIST)))
 
+# PGXS sets this only if the server itself was built out of tree.
+ifneq ($(top),./)
+VPATH = $(top)
+endif
+
 EXTENSION = zonemap
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(top)zonemap.control)
 DATA = zonemap--$(EXTVERSION).sql
