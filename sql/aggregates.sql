@@ -103,9 +103,22 @@ CALL make_table('equal', 3000, $$('{0,-0,NaN,-NaN}'::float8[])[i % 4 + 1] AS f, 
 SELECT key, compare(format('SELECT count(*) FROM equal GROUP BY %s', key)) LIKE format('agrees, rows=%s%%', groups)
 FROM (VALUES ('f', 2), ('n', 1), ('c', 1)) v (key, groups);
 
--- More groups than the planner expects, and than work_mem holds
+-- Groups that will not fit in hash_mem, or that have too few rows in each bucket, are left to core.
+CALL make_table('crowd', 30000, $$i, i % 2000 AS fits, i % 2500 AS near, i % 4500 AS far, i % 20 AS few,
+    timestamp '2025-01-01' + i * interval '1 min' AS ts, date '2025-01-01' + i / 30 AS day$$, 100);
+SET work_mem = '512kB';
+SET hash_mem_multiplier = 2;
+SELECT keys, verdict(query, true),
+       (SELECT figure(node - 'Plans', 'Actual Rows')::int FROM nodes(plan_of(query), 'ZoneAggregate') node) AS emitted
+FROM unnest(ARRAY['fits', 'near', 'far', $$date_trunc('hour', ts)$$, $$date_trunc('minute', ts)$$, 'ts::date, few',
+                  'ts::date, fits', $$date_trunc('year', ts), far$$, $$date_trunc('month', day::timestamp), few$$,
+                  $$date_trunc('month', day::timestamp), fits$$]) keys,
+     format('SELECT count(*), sum(i) FROM crowd GROUP BY %s', keys) query;
+
+-- More groups than the planner expects, and than hash_mem holds
 SELECT mirror('ALTER TABLE t ALTER i SET (n_distinct = 10); ANALYZE t');
 SET work_mem = '64kB';
+SET hash_mem_multiplier = 1;
 SELECT compare('SELECT i, count(*), avg(amount), max(ts) FROM t GROUP BY i') LIKE 'agrees%aggregated in the scan';
 BEGIN;
 DECLARE groups CURSOR FOR SELECT i, count(*), avg(amount), max(ts) FROM t GROUP BY i;

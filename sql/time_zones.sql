@@ -46,9 +46,10 @@ SELECT in_every_zone($$d = timestamp '2011-03-13'$$, $$d = timestamptz '2011-10-
 -- These do not keep the order.
 SELECT in_every_zone('extract(month FROM tz) = 2', $$tz::time = '02:30'$$);
 
--- Grouping by a bucket
+-- Grouping by a bucket.  The planner must not know how few rows an hour has.
+ALTER TABLE t ALTER tz SET (n_distinct = 100);
 CALL outlive_snapshots();
-VACUUM t;
+VACUUM ANALYZE t;
 SELECT DISTINCT unit, compare(format('SELECT date_trunc(%L, tz), count(*), max(ts) FROM t GROUP BY 1',
                                      unit, set_config('timezone', zone, true))) LIKE 'agrees%aggregated in the scan'
 FROM zones, unnest('{hour,day,month}'::text[]) unit ORDER BY 1;

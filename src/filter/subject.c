@@ -425,19 +425,36 @@ is_faithful(const ZmStep *step)
 		   step->kind != ZM_STEP_TO_NUMERIC && step->kind != ZM_STEP_TO_FLOAT;
 }
 
-/* Does zm_subject_bucket() put many keys together? */
-bool
-zm_subject_has_buckets(const ZmSubject *subject)
+/* About how many days a step puts together, or zero */
+static double
+days_in_bucket(const ZmStep *step)
 {
-	for (int i = 0; i < subject->nsteps && is_faithful(&subject->steps[i]); i++)
+	switch (step->kind)
 	{
-		ZmStepKind kind = subject->steps[i].kind;
-
-		if (kind == ZM_STEP_BIN || kind == ZM_STEP_MONTHS ||
-			kind == ZM_STEP_TO_DATE || kind == ZM_STEP_YEAR)
-			return true;
+		case ZM_STEP_BIN:
+			return (double) step->amount / USECS_PER_DAY;
+		case ZM_STEP_MONTHS:
+			return (double) step->amount * DAYS_PER_MONTH;
+		case ZM_STEP_TO_DATE:
+			return 1;
+		case ZM_STEP_YEAR:
+			return DAYS_PER_YEAR;
+		default:
+			return 0;
 	}
-	return false;
+}
+
+/* About how many keys zm_subject_bucket() puts together, or zero if none */
+double
+zm_subject_bucket_width(const ZmSubject *subject)
+{
+	double days = 0;
+
+	for (int i = 0; i < subject->nsteps && is_faithful(&subject->steps[i]); i++)
+		days = Max(days, days_in_bucket(&subject->steps[i]));
+	return getBaseType(subject->column->vartype) == DATEOID ?
+			   days :
+			   days * USECS_PER_DAY;
 }
 
 /*

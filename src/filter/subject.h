@@ -62,7 +62,7 @@ extern bool zm_subject_parse(ZmCompiler *compiler, Expr *expr,
 extern void zm_subject_add_step(ZmSubject *subject, ZmStep step);
 extern ZmRanges zm_subject_invert(const ZmSubject *subject, ZmRanges results,
 								  bool *inexact);
-extern bool zm_subject_has_buckets(const ZmSubject *subject);
+extern double zm_subject_bucket_width(const ZmSubject *subject);
 extern int64 zm_subject_bucket(const ZmSubject *subject, int64 key,
 							   ZmZoneOffset *zone);
 extern Var *zm_column_under_casts(Expr *expr);

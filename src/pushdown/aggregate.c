@@ -4,7 +4,7 @@
  *
  * The node takes a page's selection at a time from its scan, with no slots, and
  * lets the scan hand over whole zones whose entries are exact.  When its groups
- * fill work_mem it emits them and starts afresh; the node above combines them.
+ * fill hash_mem it emits them and starts afresh; the node above combines them.
  */
 #include "postgres.h"
 
@@ -40,7 +40,7 @@ is_full(const Aggregator *aggregator)
 {
 	return aggregator->groups.nkeys > 0 &&
 		   MemoryContextMemAllocated(aggregator->groups.context, false) >
-			   (Size) work_mem * 1024;
+			   get_hash_memory_limit();
 }
 
 static void

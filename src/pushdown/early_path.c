@@ -30,6 +30,7 @@
 
 #include "filter/keyset.h"
 #include "filter/subject.h"
+#include "pushdown/groups.h"
 #include "pushdown/partial_path.h"
 #include "pushdown/planner.h"
 #include "pushdown/totals.h"
@@ -334,11 +335,11 @@ aggregate_early(Stack *stack, PathTarget *target)
 		return NULL;
 
 	groups = examine_keys(stack, rows);
+	early = target_for(stack, stack->scan);
 	if (groups * feed.nscans * MIN_ROWS_PER_GROUP > rows ||
-		!zm_groups_fit_in_memory(groups, list_length(stack->totals)))
+		!zm_groups_fit_in_memory(groups, early))
 		return NULL;
 
-	early = target_for(stack, stack->scan);
 	leaves = zm_partial_leaves(root, table, early, stack->filter_keys);
 	if (leaves == NIL)
 		return NULL;

@@ -10,8 +10,10 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "port/pg_bitutils.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
@@ -26,6 +28,13 @@
  * More groups than this do not stay in the CPU's caches while pages stream by.
  */
 #define MANY_GROUPS 1024
+
+/*
+ * The table's least slots to a group.  Each step past a row's first slot is a
+ * mispredicted branch, so it stays sparse.
+ */
+#define SLOTS_IF_FEW 8
+#define SLOTS_IF_MANY 3
 
 typedef struct Entry
 {
@@ -107,7 +116,35 @@ zm_group_key_parse(ZmCompiler *compiler, Expr *expr, ZmGroupKey *key)
 		return false;
 	key->column = key->subject.column;
 	key->bucketed = true;
-	return key->subject.bound && zm_subject_has_buckets(&key->subject);
+	return key->subject.bound && zm_subject_bucket_width(&key->subject) > 0;
+}
+
+static inline Size
+size_of_group(int nkeys, int nstates)
+{
+	return offsetof(ZmGroup, states) + nstates * sizeof(ZmState) +
+		   nkeys * (sizeof(ZmKeyPart) + sizeof(Datum) + sizeof(bool));
+}
+
+/*
+ * Will this many groups of keys and partial aggregates fit in hash_mem?  Just
+ * past that, most rows are emitted as groups, which is slower than leaving them
+ * to core.  So this takes the table and the list to have just doubled, and
+ * allows for palloc()'s rounding and for values that are stored apart.
+ */
+bool
+zm_groups_fit_in_memory(double groups, const PathTarget *target)
+{
+	int nstates = 0;
+	Size size;
+	ListCell *cell;
+
+	foreach(cell, target->exprs)
+		nstates += IsA(lfirst(cell), Aggref);
+	size = size_of_group(list_length(target->exprs) - nstates, nstates);
+	size = pg_nextpower2_size_t(size) + 2 * (SLOTS_IF_MANY * sizeof(Entry) +
+											 sizeof(ListCell) + target->width);
+	return groups * (double) size <= (double) get_hash_memory_limit();
 }
 
 /* Forget all groups. */
@@ -176,9 +213,7 @@ static ZmGroup *
 create_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
 {
 	MemoryContext caller = MemoryContextSwitchTo(groups->context);
-	ZmGroup *group = palloc0(
-		offsetof(ZmGroup, states) + groups->nstates * sizeof(ZmState) +
-		groups->nkeys * (sizeof(ZmKeyPart) + sizeof(Datum) + sizeof(bool)));
+	ZmGroup *group = palloc0(size_of_group(groups->nkeys, groups->nstates));
 
 	group->parts = (ZmKeyPart *) (group->states + groups->nstates);
 	group->values = (Datum *) (group->parts + groups->nkeys);
@@ -233,11 +268,8 @@ add_group(ZmGroups *groups, const ZmKeyPart *parts, const Datum *columns)
 	zm_group_hash *table = groups->table;
 	bool found;
 
-	/*
-	 * Each step past a row's first slot is a mispredicted branch, so stay
-	 * sparse.
-	 */
-	if ((uint64) table->members * (table->members > MANY_GROUPS ? 3 : 8) >
+	if ((uint64) table->members *
+			(table->members > MANY_GROUPS ? SLOTS_IF_MANY : SLOTS_IF_FEW) >
 		table->size)
 		zm_group_grow(table, table->size * 2);
 	zm_group_insert(table, group->parts, &found)->group = group;

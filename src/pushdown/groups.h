@@ -64,6 +64,7 @@ typedef struct ZmGroups
 
 extern bool zm_group_key_parse(ZmCompiler *compiler, Expr *expr,
 							   ZmGroupKey *key);
+extern bool zm_groups_fit_in_memory(double groups, const PathTarget *target);
 extern void zm_groups_reset(ZmGroups *groups);
 extern void zm_groups_assign_rows(ZmGroups *groups, ZmInput *input);
 extern bool zm_groups_has_one_in_zone(ZmGroups *groups, ZmReader *reader,

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_statistic.h"
 #include "miscadmin.h"
 #include "optimizer/appendinfo.h"
 #include "optimizer/cost.h"
@@ -16,6 +17,7 @@
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "pushdown/aggregate.h"
@@ -30,8 +32,8 @@
 /* Making and emitting one of our groups, in units of cpu_tuple_cost */
 #define GROUP_COST 4
 
-#define GROUP_BYTES 128 /* besides the states */
-#define ROWS_PER_BUCKET 1000
+/* With fewer rows to a group, core alone is as fast. */
+#define MIN_ROWS_PER_BUCKET 3
 
 /* One table, or one partition */
 typedef struct Leaf
@@ -70,12 +72,51 @@ static const CustomPathMethods path_methods = {
 typedef struct Shape
 {
 	List *keys;
+	List *plain_keys; /* those that are no function like date_trunc() */
 	List *key_columns;
 	List *extremes; /* the columns of min and max that can go best first */
 	int ntotals;
-	bool bucketed; /* some key is a function like date_trunc() */
+	double buckets; /* values of the other keys, which tend to move together */
 	bool from_map;
 } Shape;
+
+/*
+ * Core takes date_trunc(..., column) to have as many values as the column has,
+ * which would rule out the very queries that gain most.  This goes by the
+ * middle half of the column's histogram, which is clear of outliers.
+ */
+static double
+count_buckets(const ZmScanEstimate *scan, const ZmSubject *subject)
+{
+	ZmEncoding encoding = subject->column_type->encoding;
+	VariableStatData column;
+	AttStatsSlot bounds;
+	double buckets;
+	bool is_default;
+
+	examine_variable(scan->root, (Node *) subject->column, 0, &column);
+	buckets = get_variable_numdistinct(&column, &is_default);
+	if (HeapTupleIsValid(column.statsTuple) &&
+		get_attstatsslot(&bounds,
+						 column.statsTuple,
+						 STATISTIC_KIND_HISTOGRAM,
+						 InvalidOid,
+						 ATTSTATSSLOT_VALUES))
+	{
+		if (bounds.nvalues > 1)
+		{
+			Datum low = bounds.values[bounds.nvalues / 4];
+			Datum high = bounds.values[bounds.nvalues * 3 / 4];
+			double span = 2 * ((double) zm_value_of_datum(encoding, high).key -
+							   (double) zm_value_of_datum(encoding, low).key);
+
+			buckets = Min(buckets, 1 + span / zm_subject_bucket_width(subject));
+		}
+		free_attstatsslot(&bounds);
+	}
+	ReleaseVariableStats(column);
+	return Max(buckets * scan->share, 1);
+}
 
 static bool
 examine_target(const Leaf *leaf, Shape *shape)
@@ -84,7 +125,8 @@ examine_target(const Leaf *leaf, Shape *shape)
 						   .root = leaf->scan->root};
 	ListCell *cell;
 
-	*shape = (Shape){.from_map = zm_enable_map_aggregate &&
+	*shape = (Shape){.buckets = 1,
+					 .from_map = zm_enable_map_aggregate &&
 								 leaf->scan->quals.residual == NIL};
 	foreach(cell, leaf->target->exprs)
 	{
@@ -97,7 +139,11 @@ examine_target(const Leaf *leaf, Shape *shape)
 			if (!zm_group_key_parse(&compiler, expr, &key))
 				return false;
 			shape->keys = lappend(shape->keys, expr);
-			shape->bucketed |= key.bucketed;
+			if (key.bucketed)
+				shape->buckets = Max(shape->buckets,
+									 count_buckets(leaf->scan, &key.subject));
+			else
+				shape->plain_keys = lappend(shape->plain_keys, expr);
 			shape->key_columns = lappend_int(shape->key_columns,
 											 key.column->varattno);
 			continue;
@@ -112,30 +158,26 @@ examine_target(const Leaf *leaf, Shape *shape)
 		   leaf->target->exprs != NIL;
 }
 
-bool
-zm_groups_fit_in_memory(double groups, int ntotals)
-{
-	return groups * (GROUP_BYTES + (double) ntotals * sizeof(ZmState)) <=
-		   work_mem * 1024.0;
-}
-
 /*
- * Core takes date_trunc(..., column) to have as many values as the column has,
- * which would rule out the very queries that gain most.  And groups that do not
- * fit in memory are emitted again and again.
+ * How many groups the node will emit.  Those that do not fit in memory are
+ * emitted again and again, but buckets tend to come one after another.
  */
 static double
-count_groups(const ZmScanEstimate *scan, const Shape *shape)
+count_groups(const Leaf *leaf, const Shape *shape)
 {
-	double rows = scan->rel->rows;
-	double groups;
+	double rows = leaf->scan->rel->rows;
+	double groups = estimate_num_groups(leaf->scan->root,
+										shape->plain_keys,
+										rows,
+										NULL,
+										NULL);
 
-	if (shape->keys == NIL)
-		return 1;
-	groups = estimate_num_groups(scan->root, shape->keys, rows, NULL, NULL);
-	if (shape->bucketed)
-		return Min(groups, clamp_row_est(rows / ROWS_PER_BUCKET));
-	return zm_groups_fit_in_memory(groups, shape->ntotals) ? groups : rows;
+	if (!zm_groups_fit_in_memory(groups, leaf->target))
+		return rows;
+	if (list_length(shape->plain_keys) == list_length(shape->keys))
+		return groups;
+	groups = clamp_row_est(groups * shape->buckets);
+	return groups * MIN_ROWS_PER_BUCKET <= rows ? groups : rows;
 }
 
 /* Zones on the border between two groups have to be read. */
@@ -176,7 +218,7 @@ plan_leaf(Leaf *leaf)
 	else if (!zm_enable_aggregate)
 		return false;
 
-	leaf->groups = count_groups(scan, &shape);
+	leaf->groups = count_groups(leaf, &shape);
 	leaf->share = 1;
 	if (shape.from_map)
 		leaf->options |= ZM_AGGREGATE_FROM_MAP;

@@ -14,7 +14,6 @@ extern Path *zm_partial_path(PlannerInfo *root, RelOptInfo *input, List *leaves,
 							 PathTarget *target, int workers);
 extern int zm_partial_workers(RelOptInfo *input, List *leaves);
 extern double zm_partial_share_read(List *leaves);
-extern bool zm_groups_fit_in_memory(double groups, int ntotals);
 
 /* early_path.c */
 extern Path *zm_aggregate_below_joins(PlannerInfo *root, List *paths,
