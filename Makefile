@@ -39,7 +39,7 @@ SHLIB_LINK += -Wl,-Bsymbolic
 endif
 
 # The loops over a page's rows are short and hot.
-HOT = scan/page key/batch key/key key/summary_keys filter/select filter/sieve
+HOT = scan/page key/batch key/key key/summary_keys filter/select filter/sieve pushdown/groups pushdown/totals
 $(HOT:%=src/%.o): CFLAGS += $(CFLAGS_UNROLL_LOOPS)
 endif
 
