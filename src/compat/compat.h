@@ -31,6 +31,12 @@
 #define zm_row_compare_strategy(expr) ((int) (expr)->rctype)
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define zm_estimate_array_length(root, array) estimate_array_length(root, array)
+#else
+#define zm_estimate_array_length(root, array) estimate_array_length(array)
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #define zm_pgstat_returned(rel) ((rel)->pgstat_info->counts.tuples_returned)

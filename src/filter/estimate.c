@@ -10,6 +10,9 @@
 
 #include "filter/estimate.h"
 
+/* Two samples that read this share show that a test is of no use in a zone. */
+#define NEARLY_ALL 0.85
+
 typedef struct Sampler
 {
 	ZmReader *reader;
@@ -68,6 +71,8 @@ look_inside(const Sampler *sampler, ZmZone zone, int paths)
 
 		found += look_inside(sampler, child, paths / nsamples);
 		sampled += zm_reader_extents_of(sampler->reader, child);
+		if (i > 0 && found > NEARLY_ALL * sampled)
+			break;
 	}
 	return decided + (nsamples > 0 ? found * total / sampled : 0);
 }
@@ -94,7 +99,6 @@ static ZmTest *
 test_of_middle(const ZmSummary *summary, AttrNumber attnum, ZmEncoding encoding)
 {
 	ZmValue value = {0};
-	ZmRange hull;
 
 	if (zm_summary_has(summary, ZM_SUMMARY_SINGLE))
 		value.string = zm_summary_single_string(summary);
@@ -109,11 +113,7 @@ test_of_middle(const ZmSummary *summary, AttrNumber attnum, ZmEncoding encoding)
 		return zm_test_span(attnum, encoding, end, end);
 	}
 	else
-	{
-		hull = zm_summary_hull(summary);
-		hull.lo = Min(Max(hull.lo / 2 + hull.hi / 2, hull.lo), hull.hi);
-		value.key = zm_summary_hull_within(summary, hull).lo;
-	}
+		value.key = zm_summary_typical_key(summary);
 	return zm_test_of_value(attnum, encoding, &value);
 }
 

@@ -283,6 +283,29 @@ expand_summary(const ZmSummary *summary, int64 *lo, int64 *hi, uint8 *weight)
 	return n;
 }
 
+/*
+ * A key like those of most rows: from a cluster if there is one, and never from
+ * the far end of a thin tail.  The summary has values.
+ */
+int64
+zm_summary_typical_key(const ZmSummary *summary)
+{
+	int64 lo[MAX_RANGES];
+	int64 hi[MAX_RANGES];
+	uint8 weight[MAX_RANGES];
+	int n = expand_summary(summary, lo, hi, weight);
+	int best = n / 2;
+
+	if (n == 0)
+		return 0;
+	for (int i = 0; i < n; i++)
+	{
+		if (weight[i] == CLUSTER_WEIGHT)
+			best = i;
+	}
+	return (int64) (((int128) lo[best] + hi[best]) / 2);
+}
+
 void
 zm_summary_merge_keys(ZmSummary *result, const ZmSummary *const *parts, int n)
 {

@@ -19,6 +19,7 @@
 #include "filter/subject.h"
 #include "pushdown/join.h"
 #include "pushdown/planner.h"
+#include "scan/rival.h"
 #include "scan/settings.h"
 
 /* A filter that keeps more than this saves too little to count. */
@@ -26,6 +27,9 @@
 
 /* Testing one row against the filter, in units of cpu_operator_cost */
 #define TEST_COST 0.1
+
+/* About what core charges for testing it against the hash table */
+#define PROBE_COST 2
 
 typedef struct Candidate
 {
@@ -176,6 +180,7 @@ static bool
 add_paths_for(const Candidate *join, Path *outer, Var *column)
 {
 	ZmFeed feed = zm_feed_of(outer, column);
+	Cost run = outer->total_cost - outer->startup_cost;
 	double kept;
 	double left;
 
@@ -186,6 +191,14 @@ add_paths_for(const Candidate *join, Path *outer, Var *column)
 		return true;
 
 	left = share_of_cost_left(join, outer, &feed, kept);
+	if (enable_nestloop &&
+		zm_yields_to_lookups(join->root,
+							 find_base_rel(join->root, column->varno),
+							 join->inner,
+							 run + outer->rows * PROBE_COST * cpu_operator_cost,
+							 left * run))
+		return true;
+
 	add_path(join->rel,
 			 filtered_path(join,
 						   outer,

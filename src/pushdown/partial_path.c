@@ -185,11 +185,9 @@ static double
 share_left_by_map(const Leaf *leaf, const Shape *shape)
 {
 	ZmScanEstimate *scan = leaf->scan;
-	double share = zm_scan_inexact_share(scan) / scan->share;
+	double share = zm_scan_unanswered_share(scan);
 	ListCell *cell;
 
-	if (scan->quals.deferred != NIL)
-		share = Min(share + 2 / (scan->nextents * scan->share), 1);
 	if (shape->keys != NIL)
 		share += leaf->groups / (scan->nextents * scan->share);
 	foreach(cell, shape->key_columns)

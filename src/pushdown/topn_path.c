@@ -25,11 +25,15 @@ zm_best_first_share(ZmScanEstimate *scan, AttrNumber attnum, double wanted)
 {
 	double extents = Max(scan->nextents * scan->share, 1);
 	double share_of_rows = wanted / Max(scan->rel->rows, 1);
+	double scattered;
+
+	/* An unknown operand may match too few rows to end the scan early. */
+	if (scan->has_rival && scan->quals.deferred != NIL)
+		return 1;
 
 	/* Each of the rows that rank as well, wanted or not, may add an extent. */
-	double scattered = Min(zm_scan_spread(scan, attnum) * extents,
-						   share_of_rows * scan->rows_tested);
-
+	scattered = Min(zm_scan_spread(scan, attnum) * extents,
+					share_of_rows * scan->rows_tested);
 	return Min(share_of_rows + (scattered + 1) / extents, 1);
 }
 

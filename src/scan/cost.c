@@ -9,14 +9,19 @@
 
 #include "access/sysattr.h"
 #include "access/table.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/memutils.h"
+#include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
+#include "compat/compat.h"
 #include "filter/estimate.h"
 #include "scan/cost.h"
+#include "scan/rival.h"
 
 /* Paths through the map that an estimate follows */
 #define SAMPLE_PATHS 8
@@ -89,35 +94,61 @@ zm_scan_spread(ZmScanEstimate *estimate, AttrNumber attnum)
 	return estimate->spreads[attnum];
 }
 
-/*
- * The share of extents that an aggregate must read, the map answering the rest
- */
+/* Of the extents to read, the share that the map cannot answer for */
 double
-zm_scan_inexact_share(const ZmScanEstimate *estimate)
+zm_scan_unanswered_share(const ZmScanEstimate *estimate)
 {
-	Lookup lookup = begin_lookup(estimate);
-	double share =
-		zm_estimate_share(lookup.reader, estimate->test, true, SAMPLE_PATHS);
+	Lookup lookup;
+	double inexact;
 
+	if (estimate->partly_matching >= 1)
+		return 1;
+	lookup = begin_lookup(estimate);
+	inexact =
+		zm_estimate_share(lookup.reader, estimate->test, true, SAMPLE_PATHS);
 	end_lookup(lookup);
-	return share;
+	return Min(inexact / estimate->share + estimate->partly_matching, 1);
 }
 
+/* Zero if the clause has several */
 static AttrNumber
 column_of(const ZmScanEstimate *estimate, RestrictInfo *clause)
 {
 	Bitmapset *columns = NULL;
+	int column;
 
 	pull_varattnos((Node *) clause->clause, estimate->rel->relid, &columns);
-	return (AttrNumber) (bms_next_member(columns, -1) +
-						 FirstLowInvalidHeapAttributeNumber);
+	if (!bms_get_singleton_member(columns, &column))
+		return 0;
+	return (AttrNumber) (column + FirstLowInvalidHeapAttributeNumber);
+}
+
+/* How many separate values or ranges a condition looks for */
+static double
+count_alternatives(PlannerInfo *root, Node *clause)
+{
+	double count = 0;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(clause, ScalarArrayOpExpr))
+		return zm_estimate_array_length(root,
+										lsecond(((ScalarArrayOpExpr *) clause)
+													->args));
+	if (!is_orclause(clause))
+		return 1;
+	foreach(cell, ((BoolExpr *) clause)->args)
+		count += count_alternatives(root, lfirst(cell));
+	return count;
 }
 
 /*
- * With its operand unknown, a condition reads its rows' share plus the spread.
+ * With its operands unknown, a condition reads its rows' share, plus the
+ * column's spread for each alternative.  At each end of an alternative, the
+ * extents of that spread hold other rows too.
  */
-static double
-share_of_deferred(ZmScanEstimate *estimate)
+static void
+account_for_deferred(ZmScanEstimate *estimate)
 {
 	List *rest = estimate->quals.deferred;
 	double least = 1;
@@ -127,26 +158,37 @@ share_of_deferred(ZmScanEstimate *estimate)
 		AttrNumber attnum = column_of(estimate, linitial(rest));
 		List *same = NIL;
 		List *others = NIL;
+		double alternatives = 1;
+		double spread;
 		double share;
 		ListCell *cell;
 
 		foreach(cell, rest)
 		{
-			if (column_of(estimate, lfirst(cell)) == attnum)
-				same = lappend(same, lfirst(cell));
-			else
-				others = lappend(others, lfirst(cell));
+			RestrictInfo *clause = lfirst(cell);
+
+			if (column_of(estimate, clause) != attnum)
+			{
+				others = lappend(others, clause);
+				continue;
+			}
+			same = lappend(same, clause);
+			alternatives = Max(alternatives,
+							   count_alternatives(estimate->root,
+												  (Node *) clause->clause));
 		}
-		share = zm_scan_spread(estimate, attnum) +
-				clauselist_selectivity(estimate->root,
-									   same,
-									   (int) estimate->rel->relid,
-									   JOIN_INNER,
-									   NULL);
+		spread = alternatives * zm_scan_spread(estimate, attnum);
+		share = Min(spread + clauselist_selectivity(estimate->root,
+													same,
+													(int) estimate->rel->relid,
+													JOIN_INNER,
+													NULL),
+					1);
 		least = Min(least, share);
+		estimate->partly_matching += 2 * spread / share;
 		rest = others;
 	}
-	return least;
+	estimate->share *= least;
 }
 
 static void
@@ -169,7 +211,7 @@ estimate_share(ZmScanEstimate *estimate)
 											SAMPLE_PATHS);
 		end_lookup(lookup);
 	}
-	estimate->share *= share_of_deferred(estimate);
+	account_for_deferred(estimate);
 
 	/* The plan may be used again after rows have come. */
 	estimate->share = Max(estimate->share, 1 / estimate->nextents);
@@ -183,6 +225,7 @@ zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel, List *join_clauses)
 	QualCost residual;
 	double page_cost;
 	double selectivity;
+	double markup;
 
 	estimate->root = root;
 	estimate->rel = rel;
@@ -216,6 +259,13 @@ zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel, List *join_clauses)
 	estimate->emit_cost = estimate->rows_passing *
 						  ((1 - ROW_COST_SHARE) * cpu_tuple_cost +
 						   residual.per_tuple);
+
+	/* The paths that read only a part must bear the same markup. */
+	markup = join_clauses == NIL ?
+				 zm_markup_of_rival(root, rel, NULL, estimate->read_cost) :
+				 0;
+	estimate->has_rival = markup > 0;
+	estimate->read_cost *= Max(markup, 1);
 	return estimate;
 }
 

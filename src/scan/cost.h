@@ -15,18 +15,20 @@ typedef struct ZmScanEstimate
 	ZmQuals quals;
 	ZmTest *test;
 	double nextents;
-	double share;		 /* of the extents, that the conditions leave */
-	double rows_tested;	 /* in those */
-	double rows_passing; /* of them, the scan's own tests */
-	Cost read_cost;		 /* of reading and testing */
-	Cost emit_cost;		 /* of what the executor does with the survivors */
-	double *spreads;	 /* by attnum; zero until asked for */
+	double share;			/* of the extents, that the conditions leave */
+	double partly_matching; /* share of those, by the deferred conditions */
+	double rows_tested;		/* in all the extents left */
+	double rows_passing;	/* of them, the scan's own tests */
+	Cost read_cost;			/* of reading and testing */
+	Cost emit_cost;			/* of what the executor does with the survivors */
+	bool has_rival;			/* an index scan is faster than all that reading */
+	double *spreads;		/* by attnum; zero until asked for */
 } ZmScanEstimate;
 
 extern ZmScanEstimate *zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel,
 										List *join_clauses);
 extern double zm_scan_spread(ZmScanEstimate *estimate, AttrNumber attnum);
-extern double zm_scan_inexact_share(const ZmScanEstimate *estimate);
+extern double zm_scan_unanswered_share(const ZmScanEstimate *estimate);
 extern Cost zm_parallel_run_cost(const ZmScanEstimate *estimate, Cost serial,
 								 int workers);
 extern double zm_parallel_divisor(int workers);

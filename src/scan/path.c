@@ -19,11 +19,18 @@
 #include "am/handler.h"
 #include "filter/subject.h"
 #include "scan/path.h"
+#include "scan/rival.h"
 #include "scan/scan.h"
 #include "scan/settings.h"
 
 /* Setting a scan up, in units of cpu_tuple_cost */
 #define SETUP_TUPLES 400
+
+/* Planning a scan and reading one extent take as long as this many pages. */
+#define LEAST_PAGES 40
+
+/* Where the scan has lost, aggregating in it is worth planning from this many. */
+#define LEAST_PAGES_TO_RETRY 500
 
 /* A partition is tiny if it is under both of these. */
 #define MIN_PARTITION_ROWS 400
@@ -173,6 +180,13 @@ remove_seqscan(List **paths)
 	return NULL;
 }
 
+/* A lookup should not pay for planning a scan that cannot beat it. */
+static bool
+has_rival_within(PlannerInfo *root, RelOptInfo *rel, Relids outer, int pages)
+{
+	return zm_markup_of_rival(root, rel, outer, pages * seq_page_cost) > 0;
+}
+
 static bool
 is_untried_column(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
 				  EquivalenceMember *member, void *arg)
@@ -242,6 +256,7 @@ add_parameterized_paths(PlannerInfo *root, RelOptInfo *rel,
 		ParamPathInfo *info;
 
 		if (bms_equal(outer, rel->lateral_relids) ||
+			has_rival_within(root, rel, outer, LEAST_PAGES) ||
 			!tests_clustered_column(base, clause))
 			continue;
 		info = get_baserel_parampathinfo(root, rel, outer);
@@ -284,18 +299,6 @@ zm_is_tiny_partition(const RelOptInfo *rel)
 		   rel->tuples < MIN_PARTITION_ROWS;
 }
 
-/* A key lookup should not pay for planning a scan that cannot beat it. */
-static bool
-has_unbeatable_path(RelOptInfo *rel)
-{
-	Path *cheapest = rel->pathlist != NIL ? linitial(rel->pathlist) : NULL;
-
-	return cheapest != NULL && cheapest->pathtype != T_SeqScan &&
-		   cheapest->param_info == NULL &&
-		   cheapest->total_cost < SETUP_TUPLES * cpu_tuple_cost +
-									  ZM_MIN_EXTENT_BLOCKS * seq_page_cost / 2;
-}
-
 /*
  * The estimate for an unparameterized ZoneScan of a relation, if it can have
  * one
@@ -316,7 +319,7 @@ zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
 		if (zm_path_estimate(path) != NULL && path->param_info == NULL)
 			return zm_path_estimate(path);
 	}
-	if (has_unbeatable_path(rel) ||
+	if (has_rival_within(root, rel, NULL, LEAST_PAGES_TO_RETRY) ||
 		!can_scan(rel, planner_rt_fetch(rel->relid, root)))
 		return NULL;
 	return zm_scan_estimate(root, rel, NIL);
@@ -344,8 +347,8 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, rti, rte);
-	if (has_unbeatable_path(rel) || zm_is_tiny_partition(rel) ||
-		!can_scan(rel, rte))
+	if (has_rival_within(root, rel, NULL, LEAST_PAGES) ||
+		zm_is_tiny_partition(rel) || !can_scan(rel, rte))
 		return;
 
 	estimate = zm_scan_estimate(root, rel, NIL);

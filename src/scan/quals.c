@@ -56,8 +56,7 @@ classify(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause,
 			quals->advisory = lappend(quals->advisory, clause);
 
 		quals->tests = lappend(quals->tests, test);
-		if (compiler.deferred &&
-			bms_membership(compiler.columns) == BMS_SINGLETON)
+		if (compiler.deferred)
 			quals->deferred = lappend(quals->deferred, clause);
 	}
 

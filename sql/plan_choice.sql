@@ -1,0 +1,44 @@
+-- A ZoneScan gives way to a faster index plan, and only to that.  ANALYZE reads every row of these tables.
+\a\t
+CALL begin_test();
+CALL make_table('t', 30000, $$i AS id, i / 100 AS day, hashint4(i) & 8191 AS cust, i % 97 AS qty,
+    least(power((hashint4(-i) & 1048575) / 1048576.0 + 1e-6, -2), 2e9)::int AS skewed, repeat('.', 30) AS pad$$);
+CALL make_table('c', 8192, 'i - 1 AS cust, hashint4(i) & 8191 AS pick', 100);
+CALL make_partitioned('parts', 't', 'id', 3, 10000);
+SELECT mirror('CREATE INDEX ON t (id); CREATE INDEX ON t (cust); CREATE INDEX ON t (skewed); CREATE INDEX ON parts (cust)');
+CALL outlive_snapshots();
+VACUUM t, parts;
+
+CREATE FUNCTION choice(query text) RETURNS text LANGUAGE sql
+RETURN verdict(query, true) ||
+       CASE WHEN plan_of(query, 'COSTS OFF') @? '$.**."Index Name"' THEN ', by index' ELSE ', by ZoneScan' END;
+
+-- Operands that the planner does not know, on columns that the map cannot help with
+SELECT condition, output, choice(format('SELECT %s FROM t WHERE %s', output, condition))
+FROM unnest(ARRAY['cust = (SELECT 77)', 'skewed = (SELECT 3000)', 'id = (SELECT 5) OR cust = (SELECT 77)',
+                  'day > 100 AND cust = (SELECT 77)']) condition,
+     unnest(ARRAY['qty', 'sum(qty)', 'max(day)']) output;
+SELECT choice('SELECT day FROM t WHERE cust BETWEEN (SELECT 77) AND (SELECT 78) ORDER BY day DESC LIMIT 1');
+SELECT choice('SELECT sum(qty) FROM parts WHERE cust = (SELECT 77)');
+SELECT choice('SELECT (SELECT sum(qty) FROM t WHERE t.cust = c.cust) FROM c WHERE pick < 5');
+
+-- Each value of a list costs an extent.
+SELECT choice(format('SELECT qty FROM t WHERE id IN (%s)', string_agg(format('(SELECT %s)', i * 1000), ', ')))
+FROM generate_series(1, 25) i;
+
+-- A generic plan
+SET plan_cache_mode = force_generic_plan;
+PREPARE total (int) AS SELECT sum(qty) FROM t WHERE cust = $1;
+SELECT has_node(plan_of('EXECUTE total (77)'), 'ZoneScan');
+RESET plan_cache_mode;
+
+-- The map still answers for an ordered column.
+SELECT compare('SELECT sum(qty) FROM t WHERE day BETWEEN (SELECT 10) AND (SELECT 200)');
+
+-- A bitmap scan keeps its place until it fetches over half of the pages.
+SELECT width, output, choice(format('SELECT %s FROM t WHERE cust < %s', output, width))
+FROM unnest('{50,450,3000}'::int[]) width, unnest(ARRAY['qty', 'sum(qty)']) output;
+
+-- So does a nested loop against a join filter.
+SELECT fact, width, choice(format('SELECT qty FROM c JOIN %s USING (cust) WHERE pick < %s', fact, width))
+FROM (VALUES ('t', 170), ('t', 3000), ('parts', 110), ('parts', 3000)) v (fact, width);
