@@ -67,8 +67,8 @@ install_extension() (
   make -s -j "$(nproc)" PG_CONFIG="$PG_CONFIG" with_llvm=no "$@" && make_install with_llvm=no "$@"
 )
 
-# Runs a command, and adds its results to $passed and $failed. They are taken from its lines
-# "N passed, N failed", or else from pg_regress's or prove's; failing that it is one test.
+# Runs a command, and adds its results to $passed and $failed. They are taken from its last line
+# "N passed, N failed", or else from pg_regress's or prove's lines; failing that it is one test.
 tally() {
   local title=$1 log status=0 good bad
   shift
@@ -76,11 +76,11 @@ tally() {
   log=$(mktemp)
   "$@" >"$log" 2>&1 || status=$?
   read -r good bad < <(awk '
-    /^[0-9]+ passed, [0-9]+ failed/ { good += $1; bad += $3 }
+    /^[0-9]+ passed, [0-9]+ failed/ { summed = 1; sum_good = $1; sum_bad = $3 }
     /^ok [0-9]+ +[-+] | \.\.\. ok / { good++ }
     /^not ok [0-9]+ +[-+] | \.\.\. FAILED / { bad++ }
     /^Files=[0-9]+, Tests=/ { split($2, field, /[=,]/); good += field[2] }
-    END { print good + 0, bad + 0 }' "$log")
+    END { print (summed ? sum_good : good + 0), (summed ? sum_bad : bad + 0) }' "$log")
   if [[ $status -ne 0 ]]; then
     tail -n 150 "$log"
     ((bad > 0)) || bad=1
