@@ -28,6 +28,15 @@ SELECT compare_where('t', '(bucket, i) > (49, 4990)', '(bucket, i) <= (0, 5)', '
     '(bucket, i) = (0, 5)', '(bucket, i) >= (49, NULL)', '(bucket, i % 7) > (49, 5)');
 SELECT compare_where('t', 'i = (SELECT 70)', 'i = (SELECT NULL::int)', $$i = length(current_setting('timezone'))$$);
 
+-- Ranges of strings whose first 8 bytes tie or nearly do, with zeroes, high bytes and long headers
+CALL make_table('spans', 150, $$substr('\x61006162ff00006162'::bytea, 1, i % 10) ||
+    (ARRAY['', '\x00', '\x01', '\xff', repeat('a', 200)]::bytea[])[i / 10 % 5 + 1] AS b$$);
+SELECT count(*), count(*) FILTER (WHERE verdict(query, true) LIKE 'agrees%'),
+       count(*) FILTER (WHERE plan_of(query, 'COSTS OFF') @? '$.**."Scan Filter"')
+FROM (SELECT DISTINCT b FROM twin.spans) bounds,
+     unnest(ARRAY['b < %L', 'b <= %L', 'b > %L', 'b >= %L', $$b NOT BETWEEN 'a' AND %L$$]) condition,
+     format('SELECT * FROM spans WHERE ' || condition, b) query;
+
 -- These are the executor's.
 SELECT compare_where('t', 'i % 1000 = 0', 'i = n + 1', 'i < 10 OR i % 1000 = 0', $$key LIKE '%007'$$,
     $$key ILIKE 'K007%'$$, 'i = 70 + (random() * 0)::int');

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "port/pg_bswap.h"
 
 #include "filter/test.h"
 #include "key/bloom.h"
@@ -150,6 +151,37 @@ passes_short_text(const void *arg, const char *stored)
 			 (length ^ text->length)) == 0) != text->negated;
 }
 
+/* A range of texts, as for LIKE 'abc%'.  The first 8 bytes decide most rows. */
+typedef struct TextSpan
+{
+	const ZmTest *test;
+	uint64 lo;
+	uint64 hi;
+} TextSpan;
+
+/* A string's first bytes, padded with zeroes, as a number that sorts alike */
+static pg_attribute_always_inline uint64
+leading_word(ZmString string, bool located)
+{
+	string.length = Min(string.length, 8);
+	return pg_hton64(located ? zm_batch_word(string) : zm_string_word(string));
+}
+
+static pg_attribute_always_inline bool
+passes_text_span(const void *arg, const char *stored)
+{
+	const TextSpan *span = arg;
+	uint32 length = zm_short_length(stored);
+	uint64 word;
+
+	if (unlikely(length > ZM_SHORT_MAX_LENGTH))
+		return passes_string_test(span->test, stored);
+	word = leading_word((ZmString){VARDATA_1B(stored), (int) length}, true);
+	if (unlikely(word == span->lo || word == span->hi))
+		return passes_string_test(span->test, stored);
+	return ((word > span->lo) & (word < span->hi)) != span->test->negated;
+}
+
 static int
 select_strings(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 {
@@ -167,6 +199,23 @@ select_strings(const ZmTest *test, ZmBatch *batch, ZmRow *rows, int n)
 								   n,
 								   passes_short_text,
 								   &text);
+	}
+	if (test->encoding == ZM_ENCODING_TEXT && test->kind == ZM_TEST_SPAN)
+	{
+		TextSpan span = {test,
+						 test->lo.bounded ?
+							 leading_word(test->lo.string, false) :
+							 0,
+						 test->hi.bounded ?
+							 leading_word(test->hi.string, false) :
+							 PG_UINT64_MAX};
+
+		return zm_narrow_by_stored(batch,
+								   test->attnum,
+								   rows,
+								   n,
+								   passes_text_span,
+								   &span);
 	}
 	return zm_narrow_by_stored(batch,
 							   test->attnum,
