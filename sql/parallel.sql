@@ -15,7 +15,7 @@ SET cpu_operator_cost = 2.5;
 
 CREATE FUNCTION shares_hash(query text) RETURNS boolean LANGUAGE sql
 RETURN EXISTS (SELECT FROM nodes(plan_of(query, 'COSTS'), 'Hash') hash WHERE hash -> 'Parallel Aware' = 'true');
-CREATE FUNCTION restricted(int) RETURNS int LANGUAGE plpgsql IMMUTABLE PARALLEL RESTRICTED AS 'BEGIN RETURN $1; END';
+CREATE FUNCTION restricted(int) RETURNS int LANGUAGE plpgsql IMMUTABLE PARALLEL RESTRICTED COST 1 AS 'BEGIN RETURN $1; END';
 
 CREATE TABLE queries (name text, query text, node text DEFAULT 'Gather');
 INSERT INTO queries VALUES
@@ -25,7 +25,7 @@ INSERT INTO queries VALUES
     ('private hash', 'SELECT * FROM fact JOIN keys ON id = k'),
     ('shared hash', 'SELECT * FROM fact JOIN dim ON id = k WHERE tag < 100'),
     ('partitioned probe', 'SELECT * FROM parts JOIN dim ON id = k WHERE tag < 100'),
-    ('Gather below the join', 'SELECT * FROM fact JOIN keys ON id = restricted(k)'),
+    ('Gather below the join', 'SELECT * FROM (TABLE fact OFFSET 0) f JOIN keys ON id = restricted(k)'),
     ('aggregate', 'SELECT shop, count(*), sum(id), avg(amount), max(amount) FROM fact GROUP BY shop'),
     ('partitioned aggregate', 'SELECT count(*), avg(id), sum(amount) FROM parts WHERE shop < 50');
 SELECT shares_hash(query) FROM queries WHERE name LIKE '% hash';
@@ -60,7 +60,8 @@ SELECT name, compare(again, 'Gather'),
 FROM (SELECT name, format('SELECT * FROM (VALUES (1), (2), (3)) v (x) LEFT JOIN (%s OFFSET 0) s ON id %% 3 < x', query)
       FROM queries WHERE name IN ('scan', 'private hash', 'shared hash')
       UNION ALL
-      SELECT 'new keys', 'SELECT x, (SELECT array_agg(id ORDER BY id) FROM fact JOIN keys ON id = restricted(k + x))
+      SELECT 'new keys', 'SELECT x, (SELECT array_agg(id ORDER BY id)
+                                     FROM (TABLE fact OFFSET 0) f JOIN keys ON id = restricted(k + x))
                           FROM (VALUES (0), (3000), (9000)) v (x)') q (name, again);
 TABLE rescans;
 -- The leader comes to each run when the workers have built the hash table, and probably left.

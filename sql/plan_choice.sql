@@ -2,7 +2,8 @@
 \a\t
 CALL begin_test();
 CALL make_table('t', 30000, $$i AS id, i / 100 AS day, hashint4(i) & 8191 AS cust, i % 97 AS qty,
-    least(power((hashint4(-i) & 1048575) / 1048576.0 + 1e-6, -2), 2e9)::int AS skewed, repeat('.', 30) AS pad$$);
+    least(power((hashint4(-i) & 1048575) / 1048576.0 + 1e-6, -2), 2e9)::int AS skewed,
+    (hashint8(i) & 65535) * 0.01 AS amount, repeat('.', 22) AS pad$$);
 CALL make_table('c', 8192, 'i - 1 AS cust, hashint4(i) & 8191 AS pick', 100);
 CALL make_partitioned('parts', 't', 'id', 3, 10000);
 SELECT mirror('CREATE INDEX ON t (id); CREATE INDEX ON t (cust); CREATE INDEX ON t (skewed); CREATE INDEX ON parts (cust)');
@@ -35,6 +36,20 @@ RESET plan_cache_mode;
 -- The map still answers for an ordered column.
 SELECT compare('SELECT sum(qty) FROM t WHERE day BETWEEN (SELECT 10) AND (SELECT 200)');
 
+-- One partition where an index would do does not keep the others from it.
+SELECT mirror('CREATE INDEX ON parts (id)');
+SELECT compare('SELECT sum(qty) FROM parts WHERE id > 9998');
+
+-- A disabled path is no rival, even if it is kept for its order.
+SET enable_indexscan = off;
+SET enable_bitmapscan = off;
+SELECT compare('SELECT qty FROM t WHERE id < 10 ORDER BY id', 'ZoneScan');
+RESET enable_indexscan;
+RESET enable_bitmapscan;
+
+-- Numeric keys have gaps, which must not make an unordered column look ordered.
+SELECT choice('SELECT amount FROM t WHERE cust < 100 ORDER BY amount LIMIT 50');
+
 -- A bitmap scan keeps its place until it fetches over half of the pages.
 SELECT width, output, choice(format('SELECT %s FROM t WHERE cust < %s', output, width))
 FROM unnest('{50,450,3000}'::int[]) width, unnest(ARRAY['qty', 'sum(qty)']) output;
@@ -42,3 +57,13 @@ FROM unnest('{50,450,3000}'::int[]) width, unnest(ARRAY['qty', 'sum(qty)']) outp
 -- So does a nested loop against a join filter.
 SELECT fact, width, choice(format('SELECT qty FROM c JOIN %s USING (cust) WHERE pick < %s', fact, width))
 FROM (VALUES ('t', 170), ('t', 3000), ('parts', 110), ('parts', 3000)) v (fact, width);
+-- Also if the table has a condition of its own.
+SELECT choice('SELECT qty FROM c JOIN t USING (cust) WHERE pick < 170 AND qty = 5');
+
+-- No workers start for the little that a join filter leaves, nor in place of a faster index scan.
+CALL make_table('few', 3, 'i * 70 AS day');
+SET max_parallel_workers_per_gather = 2;
+SET parallel_setup_cost = 20;
+SELECT compare('SELECT qty FROM t WHERE qty = 5', 'Gather');
+SELECT compare('SELECT qty FROM t JOIN few USING (day) WHERE qty = 5', 'Gather');
+SELECT choice('SELECT qty FROM t WHERE cust < 300');

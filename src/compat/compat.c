@@ -13,6 +13,7 @@
 #include "commands/cluster.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "optimizer/cost.h"
 #include "storage/bufmgr.h"
 #include "utils/pg_locale.h"
 #include "utils/rel.h"
@@ -128,6 +129,16 @@ zm_provide_heap_slot(CustomScanState *node)
 	scan->ps.subPlan = NIL;
 	ExecAssignScanProjectionInfo(scan);
 	scan->ps.qual = ExecInitQual(scan->ps.plan->qual, &scan->ps);
+#endif
+}
+
+bool
+zm_path_is_disabled(const Path *path)
+{
+#if PG_VERSION_NUM >= 180000
+	return path->disabled_nodes > 0;
+#else
+	return path->startup_cost >= disable_cost;
 #endif
 }
 

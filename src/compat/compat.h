@@ -75,6 +75,7 @@ extern void zm_cluster_relation(Oid relid);
 extern bool zm_snapshots_may_expire(void);
 extern void zm_ask_for_heap_slot(CustomScanState *node);
 extern void zm_provide_heap_slot(CustomScanState *node);
+extern bool zm_path_is_disabled(const Path *path);
 extern void zm_path_inherit_disabled(Path *path, const Path *from);
 
 #endif

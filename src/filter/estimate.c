@@ -94,15 +94,17 @@ zm_estimate_share(ZmReader *reader, const ZmTest *test, bool exact_is_free,
 	return reader->nextents > 0 ? extents / reader->nextents : 1;
 }
 
-/* Equality with a value from the middle of what a summary admits */
+/* A test for values that are typical of a summary's rows */
 static ZmTest *
-test_of_middle(const ZmSummary *summary, AttrNumber attnum, ZmEncoding encoding)
+test_of_typical(const ZmSummary *summary, AttrNumber attnum,
+				ZmEncoding encoding)
 {
-	ZmValue value = {0};
-
 	if (zm_summary_has(summary, ZM_SUMMARY_SINGLE))
-		value.string = zm_summary_single_string(summary);
-	else if (zm_encoding_is_string(encoding))
+		return zm_test_of_value(attnum,
+								encoding,
+								&(ZmValue){.string = zm_summary_single_string(
+											   summary)});
+	if (zm_encoding_is_string(encoding))
 	{
 		ZmStringBounds *bounds = palloc(sizeof(ZmStringBounds));
 		int at = Min(summary->shared, ZM_BOUND_BYTES - 1);
@@ -112,9 +114,12 @@ test_of_middle(const ZmSummary *summary, AttrNumber attnum, ZmEncoding encoding)
 		bounds->max[at] = (bounds->min[at] + bounds->max[at] + 1) / 2;
 		return zm_test_span(attnum, encoding, end, end);
 	}
-	else
-		value.key = zm_summary_typical_key(summary);
-	return zm_test_of_value(attnum, encoding, &value);
+
+	/* A single made-up key could fall in a gap that no row has. */
+	return zm_test_keys(attnum,
+						encoding,
+						zm_summary_typical_keys(summary),
+						false);
 }
 
 /* A quick guess at the share of extents that an equality on a column reads */
@@ -130,7 +135,7 @@ zm_estimate_spread(ZmReader *reader, AttrNumber attnum, ZmEncoding encoding)
 
 		if (zm_summary_has(&summary, ZM_SUMMARY_KNOWN | ZM_SUMMARY_HAS_VALUE))
 			return zm_estimate_share(reader,
-									 test_of_middle(&summary, attnum, encoding),
+									 test_of_typical(&summary, attnum, encoding),
 									 false,
 									 3);
 	}

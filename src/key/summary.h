@@ -72,7 +72,7 @@ extern void zm_summary_widen(ZmSummary *summary, ZmEncoding encoding,
 extern void zm_summary_set_keys(ZmSummary *summary, const int64 *keys, int n);
 extern void zm_summary_merge_keys(ZmSummary *result,
 								  const ZmSummary *const *parts, int n);
-extern int64 zm_summary_typical_key(const ZmSummary *summary);
+extern ZmRanges zm_summary_typical_keys(const ZmSummary *summary);
 extern void zm_summary_loosen_keys(ZmSummary *summary, int64 key);
 extern bool zm_summary_overlaps(const ZmSummary *summary, const ZmRanges *set);
 extern bool zm_summary_within(const ZmSummary *summary, const ZmRanges *set);

@@ -284,26 +284,25 @@ expand_summary(const ZmSummary *summary, int64 *lo, int64 *hi, uint8 *weight)
 }
 
 /*
- * A key like those of most rows: from a cluster if there is one, and never from
- * the far end of a thin tail.  The summary has values.
+ * Keys that are typical of the rows.  Of those that stand alone, as strays and
+ * the far end of a thin tail do, only the middle one counts.
  */
-int64
-zm_summary_typical_key(const ZmSummary *summary)
+ZmRanges
+zm_summary_typical_keys(const ZmSummary *summary)
 {
 	int64 lo[MAX_RANGES];
 	int64 hi[MAX_RANGES];
 	uint8 weight[MAX_RANGES];
 	int n = expand_summary(summary, lo, hi, weight);
-	int best = n / 2;
+	ZmRanges keys = {0};
 
-	if (n == 0)
-		return 0;
 	for (int i = 0; i < n; i++)
 	{
-		if (weight[i] == CLUSTER_WEIGHT)
-			best = i;
+		if (weight[i] > 1 || i == n / 2)
+			zm_ranges_add(&keys, lo[i], hi[i]);
 	}
-	return (int64) (((int128) lo[best] + hi[best]) / 2);
+	zm_ranges_normalize(&keys);
+	return keys;
 }
 
 void

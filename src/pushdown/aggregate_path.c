@@ -101,20 +101,25 @@ gather(PlannerInfo *root, Path *partial)
 									   &rows);
 }
 
+/* Does core do so well with each table that planning ours would be a loss? */
 static bool
-has_only_tiny_partitions(PlannerInfo *root, RelOptInfo *input)
+is_left_to_core(PlannerInfo *root, RelOptInfo *input)
 {
 	ListCell *cell;
+
+	if (!planner_rt_fetch(input->relid, root)->inh)
+		return zm_has_lost_to_lookup(root, input);
 
 	foreach(cell, root->append_rel_list)
 	{
 		RelOptInfo *child =
 			root->simple_rel_array[((AppendRelInfo *) lfirst(cell))->child_relid];
 
-		if (child != NULL && !zm_is_tiny_partition(child))
+		if (child != NULL && !zm_is_tiny_partition(child) &&
+			!zm_has_lost_to_lookup(root, child))
 			return false;
 	}
-	return planner_rt_fetch(input->relid, root)->inh;
+	return true;
 }
 
 static void
@@ -124,7 +129,7 @@ add_table_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
 	List *leaves;
 	int workers;
 
-	if (has_only_tiny_partitions(root, input) ||
+	if (is_left_to_core(root, input) ||
 		(leaves = zm_partial_leaves(root, input, target, NIL)) == NIL)
 		return;
 

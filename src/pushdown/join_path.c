@@ -19,7 +19,6 @@
 #include "filter/subject.h"
 #include "pushdown/join.h"
 #include "pushdown/planner.h"
-#include "scan/rival.h"
 #include "scan/settings.h"
 
 /* A filter that keeps more than this saves too little to count. */
@@ -27,9 +26,6 @@
 
 /* Testing one row against the filter, in units of cpu_operator_cost */
 #define TEST_COST 0.1
-
-/* About what core charges for testing it against the hash table */
-#define PROBE_COST 2
 
 typedef struct Candidate
 {
@@ -155,12 +151,14 @@ filtered_path(const Candidate *join, Path *outer, Path *inner,
 }
 
 static void
-add_partial_paths(const Candidate *join, Var *column, double kept, double left)
+add_partial_paths(const Candidate *join, Var *column, double kept, double left,
+				  Cost serial)
 {
 	Path *outer = linitial(join->outer->partial_pathlist);
 	Path *inner = get_cheapest_parallel_safe_total_inner(join->inner->pathlist);
 
-	if (zm_feed_of(outer, column).largest == NULL)
+	if (zm_feed_of(outer, column).largest == NULL ||
+		zm_parallel_gain(serial, outer->parallel_workers, 1) <= 0)
 		return;
 	if (inner != NULL)
 		add_partial_path(join->rel,
@@ -191,14 +189,6 @@ add_paths_for(const Candidate *join, Path *outer, Var *column)
 		return true;
 
 	left = share_of_cost_left(join, outer, &feed, kept);
-	if (enable_nestloop &&
-		zm_yields_to_lookups(join->root,
-							 find_base_rel(join->root, column->varno),
-							 join->inner,
-							 run + outer->rows * PROBE_COST * cpu_operator_cost,
-							 left * run))
-		return true;
-
 	add_path(join->rel,
 			 filtered_path(join,
 						   outer,
@@ -210,7 +200,7 @@ add_paths_for(const Candidate *join, Path *outer, Var *column)
 	/* Parallel right joins differ by version; they keep core's cost. */
 	if (join->rel->consider_parallel && join->outer->partial_pathlist != NIL &&
 		(join->type == JOIN_INNER || join->type == JOIN_SEMI))
-		add_partial_paths(join, column, kept, left);
+		add_partial_paths(join, column, kept, left, left * run);
 	return true;
 }
 

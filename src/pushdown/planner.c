@@ -56,7 +56,10 @@ add_scan(ZmFeed *feed, ZmScanEstimate *scan, const Var *column)
 	}
 }
 
-/* A cheap likeness of what trace.c will find in the finished plan */
+/*
+ * A cheap likeness of what trace.c will find in the finished plan.  It stops at
+ * a Gather, so that the serial path gets the credit for what is skipped.
+ */
 static void
 follow(ZmFeed *feed, Path *path, const Var *column)
 {
@@ -76,11 +79,7 @@ follow(ZmFeed *feed, Path *path, const Var *column)
 			 ((JoinPath *) path)->jointype != JOIN_FULL)
 		follow(feed, ((JoinPath *) path)->outerjoinpath, column);
 	else if (path->pathtype != T_SeqScan || !zm_is_tiny_partition(path->parent))
-	{
 		feed->only_scans = false;
-		if (IsA(path, GatherPath))
-			follow(feed, ((GatherPath *) path)->subpath, column);
-	}
 }
 
 ZmFeed

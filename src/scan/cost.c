@@ -262,7 +262,7 @@ zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel, List *join_clauses)
 
 	/* The paths that read only a part must bear the same markup. */
 	markup = join_clauses == NIL ?
-				 zm_markup_of_rival(root, rel, NULL, estimate->read_cost) :
+				 zm_markup_of_rival(root, rel, estimate->read_cost) :
 				 0;
 	estimate->has_rival = markup > 0;
 	estimate->read_cost *= Max(markup, 1);
@@ -277,20 +277,25 @@ zm_parallel_divisor(int workers)
 		   (parallel_leader_participation ? Max(1.0 - 0.3 * workers, 0) : 0);
 }
 
+/* What workers save of a serial cost, which bears this part of their setup */
+Cost
+zm_parallel_gain(Cost serial, int workers, double part)
+{
+	return serial - serial / zm_parallel_divisor(workers) -
+		   part * PARALLEL_SETUP_FACTOR * parallel_setup_cost;
+}
+
 /* Unlike a Seq Scan's, our page costs are mostly CPU, and so are shared too. */
 Cost
 zm_parallel_run_cost(const ZmScanEstimate *estimate, Cost serial, int workers)
 {
 	double part = 1;
-	Cost gain;
 
-	if (workers == 0)
+	/* Core does not share the page costs of a rival among workers. */
+	if (workers == 0 || estimate->has_rival)
 		return serial;
 
-	/* A partition bears its part of the setup. */
 	if (IS_OTHER_REL(estimate->rel))
 		part = estimate->rel->pages / Max(estimate->root->total_table_pages, 1);
-	gain = serial - serial / zm_parallel_divisor(workers);
-	return serial -
-		   Max(gain - part * PARALLEL_SETUP_FACTOR * parallel_setup_cost, 0);
+	return serial - Max(zm_parallel_gain(serial, workers, part), 0);
 }

@@ -29,6 +29,7 @@ extern ZmScanEstimate *zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel,
 										List *join_clauses);
 extern double zm_scan_spread(ZmScanEstimate *estimate, AttrNumber attnum);
 extern double zm_scan_unanswered_share(const ZmScanEstimate *estimate);
+extern Cost zm_parallel_gain(Cost serial, int workers, double part);
 extern Cost zm_parallel_run_cost(const ZmScanEstimate *estimate, Cost serial,
 								 int workers);
 extern double zm_parallel_divisor(int workers);

@@ -26,10 +26,13 @@
 /* Setting a scan up, in units of cpu_tuple_cost */
 #define SETUP_TUPLES 400
 
-/* Planning a scan and reading one extent take as long as this many pages. */
+/*
+ * A lookup should not pay for planning a scan that cannot beat it.  That and
+ * reading one extent take as long as this many pages.
+ */
 #define LEAST_PAGES 40
 
-/* Where the scan has lost, aggregating in it is worth planning from this many. */
+/* And this many, for planning to aggregate in a scan that has lost */
 #define LEAST_PAGES_TO_RETRY 500
 
 /* A partition is tiny if it is under both of these. */
@@ -180,13 +183,6 @@ remove_seqscan(List **paths)
 	return NULL;
 }
 
-/* A lookup should not pay for planning a scan that cannot beat it. */
-static bool
-has_rival_within(PlannerInfo *root, RelOptInfo *rel, Relids outer, int pages)
-{
-	return zm_markup_of_rival(root, rel, outer, pages * seq_page_cost) > 0;
-}
-
 static bool
 is_untried_column(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
 				  EquivalenceMember *member, void *arg)
@@ -256,7 +252,7 @@ add_parameterized_paths(PlannerInfo *root, RelOptInfo *rel,
 		ParamPathInfo *info;
 
 		if (bms_equal(outer, rel->lateral_relids) ||
-			has_rival_within(root, rel, outer, LEAST_PAGES) ||
+			zm_has_rival_within(root, rel, outer, LEAST_PAGES) ||
 			!tests_clustered_column(base, clause))
 			continue;
 		info = get_baserel_parampathinfo(root, rel, outer);
@@ -299,17 +295,12 @@ zm_is_tiny_partition(const RelOptInfo *rel)
 		   rel->tuples < MIN_PARTITION_ROWS;
 }
 
-/*
- * The estimate for an unparameterized ZoneScan of a relation, if it can have
- * one
- */
-ZmScanEstimate *
-zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
+/* NULL if the relation has no unparameterized ZoneScan among its paths */
+static ZmScanEstimate *
+find_estimate(const RelOptInfo *rel)
 {
 	ListCell *cell;
 
-	if (!IS_SIMPLE_REL(rel) || !bms_is_empty(rel->lateral_relids))
-		return NULL;
 	foreach(cell, rel->pathlist)
 	{
 		Path *path = lfirst(cell);
@@ -319,10 +310,32 @@ zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
 		if (zm_path_estimate(path) != NULL && path->param_info == NULL)
 			return zm_path_estimate(path);
 	}
-	if (has_rival_within(root, rel, NULL, LEAST_PAGES_TO_RETRY) ||
-		!can_scan(rel, planner_rt_fetch(rel->relid, root)))
+	return NULL;
+}
+
+/* Has a ZoneScan lost to a path that is too quick to be worth another try? */
+bool
+zm_has_lost_to_lookup(PlannerInfo *root, RelOptInfo *rel)
+{
+	return find_estimate(rel) == NULL &&
+		   zm_has_rival_within(root, rel, NULL, LEAST_PAGES_TO_RETRY);
+}
+
+/*
+ * The estimate for an unparameterized ZoneScan of a relation, if it can have
+ * one
+ */
+ZmScanEstimate *
+zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
+{
+	ZmScanEstimate *estimate;
+
+	if (!IS_SIMPLE_REL(rel) || !bms_is_empty(rel->lateral_relids))
 		return NULL;
-	return zm_scan_estimate(root, rel, NIL);
+	estimate = find_estimate(rel);
+	if (estimate == NULL && can_scan(rel, planner_rt_fetch(rel->relid, root)))
+		estimate = zm_scan_estimate(root, rel, NIL);
+	return estimate;
 }
 
 static void
@@ -347,7 +360,7 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, rti, rte);
-	if (has_rival_within(root, rel, NULL, LEAST_PAGES) ||
+	if (zm_has_rival_within(root, rel, NULL, LEAST_PAGES) ||
 		zm_is_tiny_partition(rel) || !can_scan(rel, rte))
 		return;
 

@@ -10,24 +10,32 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "utils/spccache.h"
 
+#include "compat/compat.h"
 #include "scan/rival.h"
 
 /* Fetching a row through an index, in units of cpu_tuple_cost */
 #define FETCH_COST 10
 
-/* What one run of a path would cost with its pages cached */
+/*
+ * What one run of a path would cost with its pages cached.  Infinite if it is
+ * no rival.
+ */
 static Cost
 cached_cost(PlannerInfo *root, Path *path)
 {
 	double random_cost;
 	double page_cost;
 	double rows = path->rows;
-	Cost cost = 0;
-	ListCell *cell;
+	Cost cost;
+
+	if (zm_path_is_disabled(path))
+		return INFINITY;
 
 	get_tablespace_page_costs(path->parent->reltablespace,
 							  &random_cost,
@@ -36,10 +44,6 @@ cached_cost(PlannerInfo *root, Path *path)
 	{
 		case T_ProjectionPath:
 			return cached_cost(root, ((ProjectionPath *) path)->subpath);
-		case T_AppendPath:
-			foreach(cell, ((AppendPath *) path)->subpaths)
-				cost += cached_cost(root, lfirst(cell));
-			return cost;
 		case T_BitmapHeapPath:
 			cost = page_cost *
 				   compute_bitmap_pages(root,
@@ -57,55 +61,64 @@ cached_cost(PlannerInfo *root, Path *path)
 					   ((IndexPath *) path)->indexselectivity *
 						   path->parent->tuples);
 			break;
-		default:
+		case T_TidPath:
 			return path->total_cost;
+		default:
+			return INFINITY;
 	}
 	return cost + rows * FETCH_COST * cpu_tuple_cost;
 }
 
-/*
- * Look for a path that needs no more than "outer" and has a cached cost under
- * "limit".  Returns by what factor core overcharges it, or zero if there is none.
- */
-double
-zm_markup_of_rival(PlannerInfo *root, RelOptInfo *rel, Relids outer, Cost limit)
+/* Is there a path that needs no more than "outer", and takes under so long? */
+bool
+zm_has_rival_within(PlannerInfo *root, RelOptInfo *rel, Relids outer, int pages)
 {
 	ListCell *cell;
 
 	foreach(cell, rel->pathlist)
 	{
 		Path *path = lfirst(cell);
-		Cost cached;
 
-		if (path->pathtype == T_SeqScan || path->pathtype == T_CustomScan ||
-			!bms_is_subset(PATH_REQ_OUTER(path), outer))
-			continue;
-		cached = cached_cost(root, path);
-		if (cached < limit)
-			return Max(path->total_cost / Max(cached, 1), 1);
-	}
-	return 0;
-}
-
-/*
- * Would a join filter on "rel" displace a faster nested loop, which looks up
- * each row of "keys" in it?  The costs are those of probing a hash table.
- */
-bool
-zm_yields_to_lookups(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *keys,
-					 Cost unfiltered, Cost filtered)
-{
-	ListCell *cell;
-
-	foreach(cell, rel->cheapest_parameterized_paths)
-	{
-		Path *path = lfirst(cell);
-
-		if (path->param_info != NULL &&
-			bms_is_subset(PATH_REQ_OUTER(path), keys->relids) &&
-			keys->rows * path->total_cost < unfiltered &&
-			keys->rows * cached_cost(root, path) < filtered)
+		if (bms_is_subset(PATH_REQ_OUTER(path), outer) &&
+			cached_cost(root, path) < pages * seq_page_cost)
 			return true;
 	}
 	return false;
+}
+
+/* How often a nested loop would run a path: once, if it has no parameters */
+static double
+count_loops(PlannerInfo *root, Path *path)
+{
+	double loops = 1;
+	int relid = -1;
+
+	while ((relid = bms_next_member(PATH_REQ_OUTER(path), relid)) >= 0)
+	{
+		/* An outer join has no entry. */
+		if (root->simple_rel_array[relid] != NULL)
+			loops = Max(loops, root->simple_rel_array[relid]->rows);
+	}
+	return loops;
+}
+
+/*
+ * If some path is faster than a ZoneScan's reading, by what factor core
+ * overcharges it.  Otherwise zero.
+ */
+double
+zm_markup_of_rival(PlannerInfo *root, RelOptInfo *rel, Cost reading)
+{
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		Path *path = lfirst(cell);
+		Cost cached = cached_cost(root, path);
+
+		if ((path->param_info == NULL || enable_nestloop) &&
+			count_loops(root, path) * cached < reading)
+			return Max(path->total_cost / Max(cached, 1), 1);
+	}
+	return 0;
 }

@@ -7,10 +7,9 @@
 
 #include "nodes/pathnodes.h"
 
+extern bool zm_has_rival_within(PlannerInfo *root, RelOptInfo *rel,
+								Relids outer, int pages);
 extern double zm_markup_of_rival(PlannerInfo *root, RelOptInfo *rel,
-								 Relids outer, Cost limit);
-extern bool zm_yields_to_lookups(PlannerInfo *root, RelOptInfo *rel,
-								 RelOptInfo *keys, Cost unfiltered,
-								 Cost filtered);
+								 Cost reading);
 
 #endif
