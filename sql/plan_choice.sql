@@ -36,6 +36,19 @@ RESET plan_cache_mode;
 -- The map still answers for an ordered column.
 SELECT compare('SELECT sum(qty) FROM t WHERE day BETWEEN (SELECT 10) AND (SELECT 200)');
 
+CALL make_table('tenants', 30000, $$i, (i - 1) / 10000 AS tenant, repeat('.', 56) AS pad$$);
+SELECT mirror('CREATE INDEX ON tenants (tenant)');
+CALL outlive_snapshots();
+VACUUM tenants;
+SELECT choice('SELECT count(*) FROM tenants WHERE tenant = (SELECT 1)');
+
+-- Index scans that are each short add up over partitions.
+CALL make_partitioned('slices', 't', 'id', 10, 3000);
+SELECT mirror('CREATE INDEX ON slices (id)');
+CALL outlive_snapshots();
+VACUUM slices;
+SELECT choice('SELECT count(*) FROM slices');
+
 -- One partition where an index would do does not keep the others from it.
 SELECT mirror('CREATE INDEX ON parts (id)');
 SELECT compare('SELECT sum(qty) FROM parts WHERE id > 9998');
@@ -59,6 +72,31 @@ SELECT fact, width, choice(format('SELECT qty FROM c JOIN %s USING (cust) WHERE 
 FROM (VALUES ('t', 170), ('t', 3000), ('parts', 110), ('parts', 3000)) v (fact, width);
 -- Also if the table has a condition of its own.
 SELECT choice('SELECT qty FROM c JOIN t USING (cust) WHERE pick < 170 AND qty = 5');
+
+-- A scan that loses to an index may still win with a join filter.
+CALL make_table('days', 300, 'i AS day, i / 10 AS week');
+CALL join_only_by('hashjoin');
+SELECT choice('SELECT qty FROM t JOIN days USING (day) WHERE cust < 300 AND week = 7');
+RESET enable_nestloop;
+RESET enable_mergejoin;
+
+-- An index that needs a row from each of two tables would be searched for every pair.
+CREATE INDEX by_pair ON t (day, qty);
+CALL make_table('sizes', 97, 'i - 1 AS qty');
+SELECT figure(node, 'Total Cost') AS with_pair
+FROM nodes(plan_of('SELECT pad FROM t JOIN days USING (day) JOIN sizes USING (qty)', 'COSTS'), 'ZoneScan') node
+WHERE node ->> 'Relation Name' = 't' \gset
+DROP INDEX by_pair;
+SELECT figure(node, 'Total Cost') = :with_pair
+FROM nodes(plan_of('SELECT pad FROM t JOIN days USING (day) JOIN sizes USING (qty)', 'COSTS'), 'ZoneScan') node
+WHERE node ->> 'Relation Name' = 't';
+
+-- The map is sampled from both ends, so a table whose first half has changed costs about half.
+DELETE FROM tenants WHERE (i < 13000 AND i % 100 = 0) OR i % 2000 = 0;
+SELECT plan_of('SELECT sum(i) FROM tenants', 'COSTS') #> '{0,Plan,Total Cost}' AS half \gset
+SET zonemap.enable_map_aggregate = off;
+SELECT :half / (plan_of('SELECT sum(i) FROM tenants', 'COSTS') #> '{0,Plan,Total Cost}')::numeric BETWEEN 0.3 AND 0.7;
+RESET zonemap.enable_map_aggregate;
 
 -- No workers start for the little that a join filter leaves, nor in place of a faster index scan.
 CALL make_table('few', 3, 'i * 70 AS day');

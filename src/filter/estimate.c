@@ -10,7 +10,7 @@
 
 #include "filter/estimate.h"
 
-/* Two samples that read this share show that a test is of no use in a zone. */
+/* If the samples at both ends of a zone read this share, no more are taken. */
 #define NEARLY_ALL 0.85
 
 typedef struct Sampler
@@ -64,10 +64,12 @@ look_inside(const Sampler *sampler, ZmZone zone, int paths)
 		}
 	}
 
+	/* Take the samples from each end in turn. */
 	nsamples = Min(nundecided, paths);
 	for (int i = 0; i < nsamples; i++)
 	{
-		ZmZone child = undecided[(2 * i + 1) * nundecided / (2 * nsamples)];
+		int at = i % 2 == 0 ? i / 2 : nsamples - 1 - i / 2;
+		ZmZone child = undecided[(2 * at + 1) * nundecided / (2 * nsamples)];
 
 		found += look_inside(sampler, child, paths / nsamples);
 		sampled += zm_reader_extents_of(sampler->reader, child);

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -19,6 +21,11 @@
 #include "compat/compat.h"
 #include "pushdown/partial_path.h"
 #include "pushdown/planner.h"
+#include "scan/rival.h"
+
+/* Planning for one table, and a gain beside which that is a small risk */
+#define PLANNING_COST (25 * seq_page_cost)
+#define LEAST_GAIN (20 * PLANNING_COST)
 
 /* The grouping expressions, then each aggregate in partial form */
 static PathTarget *
@@ -101,25 +108,38 @@ gather(PlannerInfo *root, Path *partial)
 									   &rows);
 }
 
-/* Does core do so well with each table that planning ours would be a loss? */
-static bool
-is_left_to_core(PlannerInfo *root, RelOptInfo *input)
+/*
+ * What aggregating in the scan could save on one table, less the planning that
+ * it would take.  Infinite unless the ZoneScan has lost to an index.
+ */
+static Cost
+possible_gain(PlannerInfo *root, RelOptInfo *rel)
 {
+	if (zm_is_tiny_partition(rel))
+		return 0;
+	if (zm_offered_estimate(rel) != NULL)
+		return INFINITY;
+	return zm_least_rival_cost(root, rel, NULL) - PLANNING_COST;
+}
+
+static bool
+is_worth_planning(PlannerInfo *root, RelOptInfo *input)
+{
+	Cost gain = 0;
 	ListCell *cell;
 
 	if (!planner_rt_fetch(input->relid, root)->inh)
-		return zm_has_lost_to_lookup(root, input);
+		return possible_gain(root, input) > LEAST_GAIN;
 
 	foreach(cell, root->append_rel_list)
 	{
 		RelOptInfo *child =
 			root->simple_rel_array[((AppendRelInfo *) lfirst(cell))->child_relid];
 
-		if (child != NULL && !zm_is_tiny_partition(child) &&
-			!zm_has_lost_to_lookup(root, child))
-			return false;
+		if (child != NULL)
+			gain += possible_gain(root, child);
 	}
-	return true;
+	return gain > LEAST_GAIN;
 }
 
 static void
@@ -129,7 +149,7 @@ add_table_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped,
 	List *leaves;
 	int workers;
 
-	if (is_left_to_core(root, input) ||
+	if (!is_worth_planning(root, input) ||
 		(leaves = zm_partial_leaves(root, input, target, NIL)) == NIL)
 		return;
 

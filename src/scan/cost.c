@@ -110,7 +110,7 @@ zm_scan_unanswered_share(const ZmScanEstimate *estimate)
 	return Min(inexact / estimate->share + estimate->partly_matching, 1);
 }
 
-/* Zero if the clause has several */
+/* The clause's only column, or zero if it has several */
 static AttrNumber
 column_of(const ZmScanEstimate *estimate, RestrictInfo *clause)
 {
@@ -144,8 +144,8 @@ count_alternatives(PlannerInfo *root, Node *clause)
 
 /*
  * With its operands unknown, a condition reads its rows' share, plus the
- * column's spread for each alternative.  At each end of an alternative, the
- * extents of that spread hold other rows too.
+ * column's spread for each alternative.  At each end of an alternative, as much
+ * of the spread as its own rows do not account for holds other rows too.
  */
 static void
 account_for_deferred(ZmScanEstimate *estimate)
@@ -159,8 +159,10 @@ account_for_deferred(ZmScanEstimate *estimate)
 		List *same = NIL;
 		List *others = NIL;
 		double alternatives = 1;
+		double selectivity;
 		double spread;
 		double share;
+		double mixed;
 		ListCell *cell;
 
 		foreach(cell, rest)
@@ -178,14 +180,18 @@ account_for_deferred(ZmScanEstimate *estimate)
 												  (Node *) clause->clause));
 		}
 		spread = alternatives * zm_scan_spread(estimate, attnum);
-		share = Min(spread + clauselist_selectivity(estimate->root,
-													same,
-													(int) estimate->rel->relid,
-													JOIN_INNER,
-													NULL),
-					1);
+		selectivity = clauselist_selectivity(estimate->root,
+											 same,
+											 (int) estimate->rel->relid,
+											 JOIN_INNER,
+											 NULL);
+		share = Min(spread + selectivity, 1);
 		least = Min(least, share);
-		estimate->partly_matching += 2 * spread / share;
+		mixed = Max(spread - Min(selectivity, 0.5),
+					alternatives / estimate->nextents);
+		estimate->partly_matching = Min(estimate->partly_matching +
+											2 * mixed / share,
+										1);
 		rest = others;
 	}
 	estimate->share *= least;
@@ -260,7 +266,7 @@ zm_scan_estimate(PlannerInfo *root, RelOptInfo *rel, List *join_clauses)
 						  ((1 - ROW_COST_SHARE) * cpu_tuple_cost +
 						   residual.per_tuple);
 
-	/* The paths that read only a part must bear the same markup. */
+	/* Aggregate, top-N and join-filter paths start from read_cost too. */
 	markup = join_clauses == NIL ?
 				 zm_markup_of_rival(root, rel, estimate->read_cost) :
 				 0;

@@ -19,9 +19,9 @@ typedef struct ZmScanEstimate
 	double partly_matching; /* share of those, by the deferred conditions */
 	double rows_tested;		/* in all the extents left */
 	double rows_passing;	/* of them, the scan's own tests */
-	Cost read_cost;			/* of reading and testing */
+	Cost read_cost;			/* of reading and testing, with a rival's markup */
 	Cost emit_cost;			/* of what the executor does with the survivors */
-	bool has_rival;			/* an index scan is faster than all that reading */
+	bool has_rival;			/* some path is faster than that; see rival.c */
 	double *spreads;		/* by attnum; zero until asked for */
 } ZmScanEstimate;
 

@@ -27,13 +27,10 @@
 #define SETUP_TUPLES 400
 
 /*
- * A lookup should not pay for planning a scan that cannot beat it.  That and
- * reading one extent take as long as this many pages.
+ * Planning a ZoneScan and reading one extent cost about this much, so a faster
+ * lookup is left alone.
  */
-#define LEAST_PAGES 40
-
-/* And this many, for planning to aggregate in a scan that has lost */
-#define LEAST_PAGES_TO_RETRY 500
+#define LEAST_COST (40 * seq_page_cost)
 
 /* A partition is tiny if it is under both of these. */
 #define MIN_PARTITION_ROWS 400
@@ -252,7 +249,7 @@ add_parameterized_paths(PlannerInfo *root, RelOptInfo *rel,
 		ParamPathInfo *info;
 
 		if (bms_equal(outer, rel->lateral_relids) ||
-			zm_has_rival_within(root, rel, outer, LEAST_PAGES) ||
+			zm_least_rival_cost(root, rel, outer) < LEAST_COST ||
 			!tests_clustered_column(base, clause))
 			continue;
 		info = get_baserel_parampathinfo(root, rel, outer);
@@ -296,8 +293,8 @@ zm_is_tiny_partition(const RelOptInfo *rel)
 }
 
 /* NULL if the relation has no unparameterized ZoneScan among its paths */
-static ZmScanEstimate *
-find_estimate(const RelOptInfo *rel)
+ZmScanEstimate *
+zm_offered_estimate(const RelOptInfo *rel)
 {
 	ListCell *cell;
 
@@ -313,14 +310,6 @@ find_estimate(const RelOptInfo *rel)
 	return NULL;
 }
 
-/* Has a ZoneScan lost to a path that is too quick to be worth another try? */
-bool
-zm_has_lost_to_lookup(PlannerInfo *root, RelOptInfo *rel)
-{
-	return find_estimate(rel) == NULL &&
-		   zm_has_rival_within(root, rel, NULL, LEAST_PAGES_TO_RETRY);
-}
-
 /*
  * The estimate for an unparameterized ZoneScan of a relation, if it can have
  * one
@@ -332,7 +321,7 @@ zm_rel_estimate(PlannerInfo *root, RelOptInfo *rel)
 
 	if (!IS_SIMPLE_REL(rel) || !bms_is_empty(rel->lateral_relids))
 		return NULL;
-	estimate = find_estimate(rel);
+	estimate = zm_offered_estimate(rel);
 	if (estimate == NULL && can_scan(rel, planner_rt_fetch(rel->relid, root)))
 		estimate = zm_scan_estimate(root, rel, NIL);
 	return estimate;
@@ -355,12 +344,13 @@ static void
 add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 			   RangeTblEntry *rte)
 {
+	bool has_joins = rel->joininfo != NIL || rel->has_eclass_joins;
 	ZmScanEstimate *estimate;
 	Path *seqscan;
 
 	if (previous_hook != NULL)
 		previous_hook(root, rel, rti, rte);
-	if (zm_has_rival_within(root, rel, NULL, LEAST_PAGES) ||
+	if (zm_least_rival_cost(root, rel, NULL) < LEAST_COST ||
 		zm_is_tiny_partition(rel) || !can_scan(rel, rte))
 		return;
 
@@ -373,12 +363,16 @@ add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index rti,
 	if (estimate->nextents >= 2 && enable_nestloop)
 		add_parameterized_paths(root, rel, estimate);
 
+	/* Where it has lost, a join filter may yet make it win. */
+	if (has_joins && !IS_OTHER_REL(rel) && bms_is_empty(rel->lateral_relids) &&
+		zm_offered_estimate(rel) == NULL)
+		rel->pathlist = lappend(rel->pathlist, zm_scan_path(estimate, NULL, 0));
+
 	/*
 	 * Core can reparameterize only its own paths, to match this one's
 	 * siblings.
 	 */
-	if (seqscan != NULL && IS_OTHER_REL(rel) &&
-		(rel->joininfo != NIL || rel->has_eclass_joins))
+	if (seqscan != NULL && IS_OTHER_REL(rel) && has_joins)
 		rel->pathlist = lappend(rel->pathlist, seqscan);
 }
 

@@ -69,24 +69,24 @@ cached_cost(PlannerInfo *root, Path *path)
 	return cost + rows * FETCH_COST * cpu_tuple_cost;
 }
 
-/* Is there a path that needs no more than "outer", and takes under so long? */
-bool
-zm_has_rival_within(PlannerInfo *root, RelOptInfo *rel, Relids outer, int pages)
+/* The least cached cost among the paths that need no more than "outer" */
+Cost
+zm_least_rival_cost(PlannerInfo *root, RelOptInfo *rel, Relids outer)
 {
+	Cost least = INFINITY;
 	ListCell *cell;
 
 	foreach(cell, rel->pathlist)
 	{
 		Path *path = lfirst(cell);
 
-		if (bms_is_subset(PATH_REQ_OUTER(path), outer) &&
-			cached_cost(root, path) < pages * seq_page_cost)
-			return true;
+		if (bms_is_subset(PATH_REQ_OUTER(path), outer))
+			least = fmin(least, cached_cost(root, path));
 	}
-	return false;
+	return least;
 }
 
-/* How often a nested loop would run a path: once, if it has no parameters */
+/* The most times that nested loops would run a path */
 static double
 count_loops(PlannerInfo *root, Path *path)
 {
@@ -97,14 +97,14 @@ count_loops(PlannerInfo *root, Path *path)
 	{
 		/* An outer join has no entry. */
 		if (root->simple_rel_array[relid] != NULL)
-			loops = Max(loops, root->simple_rel_array[relid]->rows);
+			loops *= Max(root->simple_rel_array[relid]->rows, 1);
 	}
 	return loops;
 }
 
 /*
- * If some path is faster than a ZoneScan's reading, by what factor core
- * overcharges it.  Otherwise zero.
+ * Find the first path that is faster than a ZoneScan's reading, and return the
+ * factor of one or more by which core overcharges it.  Zero if there is none.
  */
 double
 zm_markup_of_rival(PlannerInfo *root, RelOptInfo *rel, Cost reading)

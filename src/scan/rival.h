@@ -7,8 +7,8 @@
 
 #include "nodes/pathnodes.h"
 
-extern bool zm_has_rival_within(PlannerInfo *root, RelOptInfo *rel,
-								Relids outer, int pages);
+extern Cost zm_least_rival_cost(PlannerInfo *root, RelOptInfo *rel,
+								Relids outer);
 extern double zm_markup_of_rival(PlannerInfo *root, RelOptInfo *rel,
 								 Cost reading);
 
