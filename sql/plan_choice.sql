@@ -98,6 +98,12 @@ SET zonemap.enable_map_aggregate = off;
 SELECT :half / (plan_of('SELECT sum(i) FROM tenants', 'COSTS') #> '{0,Plan,Total Cost}')::numeric BETWEEN 0.3 AND 0.7;
 RESET zonemap.enable_map_aggregate;
 
+-- Top-N gets no credit for a limit that it has no memory for.
+SET work_mem = '64kB';
+SELECT n, verdict(query, true), (plan_of(query, 'COSTS') #> '{0,Plan,Total Cost}')::numeric < 1000 AS cheap
+FROM unnest('{10,5000}'::int[]) n, format('SELECT day FROM t ORDER BY day DESC OFFSET %s LIMIT 1', n) query;
+RESET work_mem;
+
 -- No workers start for the little that a join filter leaves, nor in place of a faster index scan.
 CALL make_table('few', 3, 'i * 70 AS day');
 SET max_parallel_workers_per_gather = 2;

@@ -57,13 +57,18 @@ compare_ranks(Datum a, Datum b, void *cutoff)
 						   (ZmRank *) DatumGetPointer(b));
 }
 
+bool
+zm_top_n_fits_in_memory(double n)
+{
+	return n * (sizeof(ZmRank) + sizeof(Datum)) <=
+		   (double) Min((Size) work_mem * 1024, MaxAllocSize);
+}
+
 /* Limit sets the bound just before it runs the Sort. */
 static void
 start_tap(SortTap *tap)
 {
 	int64 bound = tap->sort->bound;
-	Size most = Min((Size) work_mem * 1024, MaxAllocSize) /
-				(sizeof(ZmRank) + sizeof(Datum));
 
 	if (tap->best != NULL)
 	{
@@ -73,7 +78,8 @@ start_tap(SortTap *tap)
 	}
 	tap->started = true;
 	tap->cutoff.rank.tier = ZM_TIER_NOTHING;
-	tap->active = tap->sort->bounded && bound > 0 && (Size) bound <= most;
+	tap->active = tap->sort->bounded && bound > 0 &&
+				  zm_top_n_fits_in_memory((double) bound);
 	if (tap->active)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(

@@ -11,6 +11,7 @@
 
 extern bool zm_cutoff_for_order(Oid sort_operator, Oid collation,
 								ZmCutoff *cutoff);
+extern bool zm_top_n_fits_in_memory(double n);
 extern void zm_sort_add_cutoff(SortState *sort);
 
 #endif

@@ -105,7 +105,7 @@ zm_add_topn_path(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered)
 	ListCell *cell;
 
 	if (!zm_is_top_n_query(query) || root->sort_pathkeys == NIL ||
-		column == NULL)
+		column == NULL || !zm_top_n_fits_in_memory(root->limit_tuples))
 		return;
 
 	foreach(cell, input->pathlist)
