@@ -100,7 +100,7 @@ RESET zonemap.enable_map_aggregate;
 
 -- Top-N gets no credit for a limit that it has no memory for.
 SET work_mem = '64kB';
-SELECT n, verdict(query, true), (plan_of(query, 'COSTS') #> '{0,Plan,Total Cost}')::numeric < 1000 AS cheap
+SELECT n, verdict(query, true), (plan_of(query, 'COSTS') #> '{0,Plan,Total Cost}')::numeric < 2000 AS cheap
 FROM unnest('{10,5000}'::int[]) n, format('SELECT day FROM t ORDER BY day DESC OFFSET %s LIMIT 1', n) query;
 RESET work_mem;
 

@@ -150,6 +150,7 @@ filtered_path(const Candidate *join, Path *outer, Path *inner,
 	return path;
 }
 
+/* Offered only if the serial join, at this cost, leaves enough for workers */
 static void
 add_partial_paths(const Candidate *join, Var *column, double kept, double left,
 				  Cost serial)
@@ -178,7 +179,8 @@ static bool
 add_paths_for(const Candidate *join, Path *outer, Var *column)
 {
 	ZmFeed feed = zm_feed_of(outer, column);
-	Cost run = outer->total_cost - outer->startup_cost;
+	Path *path;
+	Cost serial;
 	double kept;
 	double left;
 
@@ -189,18 +191,19 @@ add_paths_for(const Candidate *join, Path *outer, Var *column)
 		return true;
 
 	left = share_of_cost_left(join, outer, &feed, kept);
-	add_path(join->rel,
-			 filtered_path(join,
-						   outer,
-						   join->inner->cheapest_total_path,
-						   false,
-						   kept,
-						   left));
+	path = filtered_path(join,
+						 outer,
+						 join->inner->cheapest_total_path,
+						 false,
+						 kept,
+						 left);
+	serial = path->total_cost;
+	add_path(join->rel, path);
 
 	/* Parallel right joins differ by version; they keep core's cost. */
 	if (join->rel->consider_parallel && join->outer->partial_pathlist != NIL &&
 		(join->type == JOIN_INNER || join->type == JOIN_SEMI))
-		add_partial_paths(join, column, kept, left, left * run);
+		add_partial_paths(join, column, kept, left, serial);
 	return true;
 }
 
