@@ -104,6 +104,12 @@ SELECT n, verdict(query, true), (plan_of(query, 'COSTS') #> '{0,Plan,Total Cost}
 FROM unnest('{10,5000}'::int[]) n, format('SELECT day FROM t ORDER BY day DESC OFFSET %s LIMIT 1', n) query;
 RESET work_mem;
 
+-- A join that filters nothing costs no less than the grouping below it.
+CALL make_table('narrow', 30000, 'i % 97 AS qty', 100);
+SELECT verdict(query, true), (plan #>> '{0,Plan,Total Cost}')::numeric >= (node ->> 'Total Cost')::numeric
+FROM (VALUES ('SELECT sum(s.qty) FROM narrow JOIN sizes s USING (qty)')) q (query), plan_of(query, 'COSTS') plan,
+     nodes(plan, 'ZoneAggregate') node;
+
 -- No workers start for the little that a join filter leaves, nor in place of a faster index scan.
 CALL make_table('few', 3, 'i * 70 AS day');
 SET max_parallel_workers_per_gather = 2;

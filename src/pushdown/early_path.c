@@ -286,12 +286,14 @@ target_for(const Stack *stack, const Path *path)
 
 /*
  * Copy the joins onto a new probe side, which stands for "rows" and of which
- * the map leaves a share to be "read".
+ * the map leaves a share to be "read".  A join costs no less than the grouping
+ * below it, except that its own cost knows what a join filter will skip.
  */
 static Path *
 restack(const Stack *stack, Path *outer, double rows, double read)
 {
 	double share = outer->rows / rows;
+	Cost grouping = outer->total_cost;
 	Cost saved = 0;
 	ListCell *cell;
 
@@ -308,7 +310,8 @@ restack(const Stack *stack, Path *outer, double rows, double read)
 		path->rows = clamp_row_est(path->rows * share);
 		run = path->total_cost - path->startup_cost;
 		path->total_cost = path->startup_cost +
-						   Max(read * (run - saved), share * run);
+						   Max(read * (run - saved),
+							   Max(share * run, Min(grouping, read * run / 2)));
 		outer = path;
 	}
 	return outer;
