@@ -12,7 +12,10 @@ VACUUM t, parts;
 
 CREATE FUNCTION choice(query text) RETURNS text LANGUAGE sql
 RETURN verdict(query, true) ||
-       CASE WHEN plan_of(query, 'COSTS OFF') @? '$.**."Index Name"' THEN ', by index' ELSE ', by ZoneScan' END;
+       (SELECT CASE WHEN has_node(plan, 'Seq Scan') THEN ', by Seq Scan'
+                    WHEN plan @? '$.**."Index Name"' THEN ', by index'
+                    WHEN has_node(plan, 'ZoneScan') THEN ', by ZoneScan' END
+        FROM plan_of(query, 'COSTS OFF') plan);
 
 -- Operands that the planner does not know, on columns that the map cannot help with
 SELECT condition, output, choice(format('SELECT %s FROM t WHERE %s', output, condition))
