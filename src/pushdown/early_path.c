@@ -286,8 +286,8 @@ target_for(const Stack *stack, const Path *path)
 
 /*
  * Copy the joins onto a new probe side, which stands for "rows" and of which
- * the map leaves a share to be "read".  A join costs no less than the grouping
- * below it, except that its own cost knows what a join filter will skip.
+ * the map leaves a share to be "read".  A join's saving stops at the cost of
+ * the grouping below it.
  */
 static Path *
 restack(const Stack *stack, Path *outer, double rows, double read)
@@ -302,6 +302,7 @@ restack(const Stack *stack, Path *outer, double rows, double read)
 		HashPath *join = palloc(sizeof(HashPath));
 		Path *path = &join->jpath.path;
 		Cost run;
+		Cost least;
 
 		*join = *lfirst_node(HashPath, cell);
 		join->jpath.outerjoinpath = outer;
@@ -309,9 +310,11 @@ restack(const Stack *stack, Path *outer, double rows, double read)
 		path->pathtarget = target_for(stack, path);
 		path->rows = clamp_row_est(path->rows * share);
 		run = path->total_cost - path->startup_cost;
+
+		/* Unlike the grouping's cost, the join's knows what a filter skips. */
+		least = Max(share * run, Min(grouping, read * run / 2));
 		path->total_cost = path->startup_cost +
-						   Max(read * (run - saved),
-							   Max(share * run, Min(grouping, read * run / 2)));
+						   Max(read * (run - saved), least);
 		outer = path;
 	}
 	return outer;

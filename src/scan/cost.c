@@ -143,10 +143,42 @@ count_alternatives(PlannerInfo *root, Node *clause)
 }
 
 /*
- * With its operands unknown, a condition reads its rows' share, plus the
- * column's spread for each alternative.  At each end of an alternative, as much
- * of the spread as its own rows do not account for holds other rows too.
+ * With their operands unknown, a column's conditions read their rows' share,
+ * plus the column's spread for each alternative.  Returns that.  At each end of
+ * an alternative, as much of the spread as its own rows do not account for
+ * holds other rows too, which is added to partly_matching.
  */
+static double
+account_for_column(ZmScanEstimate *estimate, AttrNumber attnum, List *clauses)
+{
+	double selectivity = clauselist_selectivity(estimate->root,
+												clauses,
+												(int) estimate->rel->relid,
+												JOIN_INNER,
+												NULL);
+	double alternatives = 1;
+	double spread;
+	double share;
+	double mixed;
+	ListCell *cell;
+
+	foreach(cell, clauses)
+	{
+		Node *clause = (Node *) lfirst_node(RestrictInfo, cell)->clause;
+		double count = count_alternatives(estimate->root, clause);
+
+		alternatives = Max(alternatives, count);
+	}
+	spread = alternatives * zm_scan_spread(estimate, attnum);
+	share = Min(spread + selectivity, 1);
+	mixed = Max(spread - Min(selectivity, 0.5),
+				alternatives / estimate->nextents);
+	estimate->partly_matching = Min(estimate->partly_matching +
+										2 * mixed / share,
+									1);
+	return share;
+}
+
 static void
 account_for_deferred(ZmScanEstimate *estimate)
 {
@@ -158,40 +190,18 @@ account_for_deferred(ZmScanEstimate *estimate)
 		AttrNumber attnum = column_of(estimate, linitial(rest));
 		List *same = NIL;
 		List *others = NIL;
-		double alternatives = 1;
-		double selectivity;
-		double spread;
 		double share;
-		double mixed;
 		ListCell *cell;
 
 		foreach(cell, rest)
 		{
-			RestrictInfo *clause = lfirst(cell);
-
-			if (column_of(estimate, clause) != attnum)
-			{
-				others = lappend(others, clause);
-				continue;
-			}
-			same = lappend(same, clause);
-			alternatives = Max(alternatives,
-							   count_alternatives(estimate->root,
-												  (Node *) clause->clause));
+			if (column_of(estimate, lfirst(cell)) == attnum)
+				same = lappend(same, lfirst(cell));
+			else
+				others = lappend(others, lfirst(cell));
 		}
-		spread = alternatives * zm_scan_spread(estimate, attnum);
-		selectivity = clauselist_selectivity(estimate->root,
-											 same,
-											 (int) estimate->rel->relid,
-											 JOIN_INNER,
-											 NULL);
-		share = Min(spread + selectivity, 1);
+		share = account_for_column(estimate, attnum, same);
 		least = Min(least, share);
-		mixed = Max(spread - Min(selectivity, 0.5),
-					alternatives / estimate->nextents);
-		estimate->partly_matching = Min(estimate->partly_matching +
-											2 * mixed / share,
-										1);
 		rest = others;
 	}
 	estimate->share *= least;
